@@ -1,0 +1,48 @@
+"""Reading and writing users' files."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from micrograd_net.errors import InputError
+
+# What editors and spreadsheets save. Naming them keeps short files from being misread.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """A file's text, with every kind of line ending as `\\n`."""
+    import chardet
+
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+        if len(data) > max_bytes:
+            raise InputError(f"{path}: is larger than the limit of {max_bytes // 10**6} MB.")
+        text = data.decode(chardet.detect(data, include_encodings=_ENCODINGS)["encoding"] or "utf-8")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+    except UnicodeError:
+        raise InputError(f"{path}: is not a text file. Save it as plain text in UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_files(contents: Mapping[Path, bytes]) -> None:
+    """Write every file whole, or leave them all as they were."""
+    drafts: dict[Path, Path] = {}
+    try:
+        for number, (path, data) in enumerate(contents.items()):
+            if path.is_dir():
+                raise InputError(f"{path}: cannot be written: it is a folder.")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft = path.with_name(f".micrograd-net-{os.getpid()}-{number}")
+            with draft.open("wb") as file:
+                drafts[path] = draft
+                file.write(data)
+        for path, draft in drafts.items():
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}.") from None
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Scalar nodes and wires, the two sweeps, and typed expressions."""

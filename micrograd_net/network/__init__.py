@@ -1,0 +1,1 @@
+"""Neurons and layers as scalar graphs, problem files, and the record of one training step."""

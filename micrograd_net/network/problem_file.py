@@ -1,0 +1,117 @@
+"""Problems from TOML and JSON files, from the built-in examples, and from Python."""
+
+import json
+import re
+import tomllib
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from micrograd_net.errors import InputError, choose, nearest, quoted, spelling
+from micrograd_net.files import read_text
+from micrograd_net.network.network import Network
+from micrograd_net.network.problem import Problem
+from micrograd_net.network.validation import at
+
+ProblemSource = str | PathLike[str] | Mapping[str, Any] | Problem | Network
+
+DEFAULT_EXAMPLE = "sigmoid"
+MAX_FILE_BYTES = 50_000_000
+
+# What people type from a textbook or a word processor, and what to type instead.
+_SLIPS = {
+    r"[−–—]": "Type the minus sign as a plain -.",
+    r"[“”‘’„]": 'Use straight quotes: ".',
+    r"(?<![\d.])\.\d|\d\.(?!\d)": "Write digits on both sides of the point, as in 0.5 or 1.0.",
+    r"\d,\d": "Write decimals with a point, as in 0.5.",
+    r"\d\s*/\s*\d": "Write fractions as decimals.",
+    r"\d\s+-?\d|\d\s*;|\]\s*\[": "Put commas between numbers and between rows.",
+    r"[=:]\s*(True|False)": "Write true and false in lower case.",
+    r"=\s*[A-Za-z]": 'Put names in quotes, as in "sigmoid".',
+}
+
+
+def load_problem(source: ProblemSource = DEFAULT_EXAMPLE, **changes: Any) -> Problem:
+    """A problem from a file, a built-in example's name, a dict with a file's keys, or a network.
+
+    Keywords replace or supply a file's keys: `load_problem("mazur", learning_rate=1)`.
+    """
+    if isinstance(source, Network | Problem):
+        if isinstance(source, Problem) and not changes:
+            return source
+        is_network = isinstance(source, Network)
+        layers = source.snapshot() if isinstance(source, Network) else source.layers
+        table = {"loss": source.loss} if is_network else _fields(source)
+        return Problem.read({**table, "layers": [_fields(layer) for layer in layers]}, changes)
+    if isinstance(source, Mapping):
+        return Problem.read(source, changes)
+    path = _find(Path(source))
+    text = read_text(path, MAX_FILE_BYTES)
+    with at(str(source)):
+        return Problem.read(_parse(text), changes)
+
+
+def examples() -> dict[str, str]:
+    """The built-in examples' names and titles."""
+    return {name: load_problem(path).title for name, path in _example_files().items()}
+
+
+def example_text(name: str) -> str:
+    """A built-in example as a commented problem file."""
+    return choose("example", name, _example_files()).read_text(encoding="utf-8")
+
+
+def _example_files() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(__file__).with_name("examples").glob("*.toml"))}
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in record.__dataclass_fields__}
+
+
+def _find(path: Path) -> Path:
+    """A file of the user's own comes before an example of the same name."""
+    files = _example_files()
+    example = {spelling(name): file for name, file in files.items()}.get(spelling(str(path)))
+    try:
+        if path.is_file() or (path.exists() and not example):
+            return path
+    except OSError:
+        return path  # reading it will say what is wrong
+    if example:
+        return example
+    advice = nearest(str(path), [*files, *map(str, path.parent.glob("*.toml"))])
+    raise InputError(
+        f"{path}: there is no such file or built-in example.{advice} Examples: {', '.join(files)}."
+    )
+
+
+def _parse(text: str) -> object:
+    is_json = text.lstrip().startswith("{")  # no TOML file can start so
+    try:
+        return json.loads(text, object_pairs_hook=_once_each) if is_json else tomllib.loads(text)
+    except RecursionError:
+        raise InputError("the brackets are nested too deeply.") from None
+    except InputError:
+        raise
+    except ValueError as error:
+        kind = "JSON" if is_json else "TOML"
+        raise InputError(f"not valid {kind}: {error}.{_advice(text, str(error))}") from None
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table = {}
+    for key, value in pairs:
+        if key in table:
+            raise InputError(f"{quoted(key)} is given twice.")
+        table[key] = value
+    return table
+
+
+def _advice(text: str, complaint: str) -> str:
+    place = re.search(r"line (\d+)", complaint)
+    lines = text.split("\n")
+    line = lines[int(place[1]) - 1 if place else -1].split("#")[0].strip()
+    fix = next((fix for slip, fix in _SLIPS.items() if re.search(slip, line)), "")
+    return f" The line reads {quoted(line, 60)}. {fix}".rstrip() if line else ""

@@ -1,0 +1,1 @@
+"""The calculus: each rule holds a value, its hand-derived slope, and the derivation."""

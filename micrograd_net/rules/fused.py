@@ -1,0 +1,56 @@
+"""Two pairs of activation and loss whose slopes cancel, leaving ∂L/∂z = ŷ − y.
+
+These rules take z, not ŷ. They never divide by ŷ or take its logarithm, so they need no clipping.
+"""
+
+from collections.abc import Sequence
+
+from micrograd_net.rules.activations import sigmoid, softplus
+from micrograd_net.rules.losses import Loss, binary_cross_entropy, cross_entropy
+from micrograd_net.rules.rule import Result
+from micrograd_net.rules.softmax import softmax
+
+
+class SigmoidBinaryCrossEntropy(Loss):
+    """ŷ = σ(z), and L = −Σ [y·ln ŷ + (1 − y)·ln(1 − ŷ)].
+
+    ∂L/∂z = ∂L/∂ŷ · σ′(z)
+          = [(1 − y)/(1 − ŷ) − y/ŷ] · ŷ(1 − ŷ)
+          = (1 − y)·ŷ − y·(1 − ŷ)
+          = ŷ − y
+
+    For the value, −ln σ(z) = softplus(−z) and −ln(1 − σ(z)) = softplus(z).
+    """
+
+    name, formula = "sigmoid + binary_cross_entropy", binary_cross_entropy.formula
+
+    def value(self, z: float, y: float) -> float:
+        return y * softplus.value(-z) + (1 - y) * softplus.value(z)
+
+    def slope(self, z: float, y: float) -> float:
+        y_hat = sigmoid.value(z)
+        return y_hat - y
+
+
+class SoftmaxCrossEntropy(Loss):
+    """ŷ = softmax(z), and L = −Σᵢ yᵢ·ln ŷᵢ.
+
+    With S = Σₖ exp(zₖ), ln ŷᵢ = zᵢ − ln S, and ∂(ln S)/∂zⱼ = exp(zⱼ)/S = ŷⱼ. So
+
+        L      = −Σᵢ yᵢ·zᵢ + (Σᵢ yᵢ)·ln S
+        ∂L/∂zⱼ = −yⱼ + (Σᵢ yᵢ)·ŷⱼ
+               = ŷⱼ − yⱼ          only because the targets sum to 1.
+    """
+
+    name, formula = "softmax + cross_entropy", cross_entropy.formula
+
+    def of_sample(self, z: Sequence[float], targets: Sequence[float]) -> Result:
+        loss = sum(-y * log for log, y in zip(softmax.logs(z), targets, strict=True) if y)
+        return loss, [y_hat - y for y_hat, y in zip(softmax.values(z), targets, strict=True)]
+
+
+# By the output layer's activation and the loss.
+FUSED: dict[tuple[object, Loss], Loss] = {
+    (sigmoid, binary_cross_entropy): SigmoidBinaryCrossEntropy(),
+    (softmax, cross_entropy): SoftmaxCrossEntropy(),
+}

@@ -1,0 +1,44 @@
+"""The built-in activations and losses, by name."""
+
+from micrograd_net.errors import choose
+from micrograd_net.rules import activations, losses
+from micrograd_net.rules.activations import Activation
+from micrograd_net.rules.losses import Loss
+from micrograd_net.rules.softmax import Softmax, softmax
+
+LayerActivation = Activation | Softmax
+
+ELEMENTWISE: dict[str, Activation] = {
+    rule.name: rule for rule in vars(activations).values() if isinstance(rule, Activation)
+}
+ACTIVATIONS: dict[str, LayerActivation] = {**ELEMENTWISE, softmax.name: softmax}
+LOSSES: dict[str, Loss] = {
+    rule.name: rule for rule in vars(losses).values() if isinstance(rule, Loss)
+}
+
+_ACTIVATION_HINTS = {
+    **dict.fromkeys(["identity", "none", "purelin"], "Did you mean 'linear'?"),
+    **dict.fromkeys(["logistic", "logsig", "σ"], "Did you mean 'sigmoid'?"),
+}
+_LOSS_HINTS = {
+    **dict.fromkeys(
+        ["mse", "meansquarederror"],
+        "Did you mean 'mean_squared'? Books differ on its factor: 'half_squared' is ½ Σ (ŷ − y)².",
+    ),
+    **dict.fromkeys(["sse", "l2"], "Did you mean 'squared'?"),
+    "quadratic": "Did you mean 'half_squared'?",
+    **dict.fromkeys(["bce", "logloss"], "Did you mean 'binary_cross_entropy'?"),
+    **dict.fromkeys(["ce", "nll", "categoricalcrossentropy"], "Did you mean 'cross_entropy'?"),
+}
+
+
+def activation_named(name: object) -> LayerActivation:
+    """The activation with this name. An activation object stands for itself."""
+    if isinstance(name, LayerActivation):
+        return name
+    return choose("activation", name, ACTIVATIONS, _ACTIVATION_HINTS)
+
+
+def loss_named(name: object) -> Loss:
+    """The loss with this name. A loss object stands for itself."""
+    return name if isinstance(name, Loss) else choose("loss", name, LOSSES, _LOSS_HINTS)
