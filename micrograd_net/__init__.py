@@ -18,6 +18,7 @@ from micrograd_net.network.problem_file import example_text, examples, load_prob
 from micrograd_net.network.step import Step, take_step
 from micrograd_net.rules.activations import Activation
 from micrograd_net.rules.losses import Loss
+from micrograd_net.teaching.text import worked
 
 __all__ = [
     "Activation",
@@ -36,4 +37,5 @@ __all__ = [
     "examples",
     "load_problem",
     "take_step",
+    "worked",
 ]

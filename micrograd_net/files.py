@@ -1,10 +1,10 @@
 """Reading and writing users' files."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from micrograd_net.errors import InputError
+from micrograd_net.errors import InputError, quoted
 
 # What editors and spreadsheets save. Naming them keeps short files from being misread.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]
@@ -19,12 +19,23 @@ def read_text(path: Path, max_bytes: int) -> str:
             data = file.read(max_bytes + 1)
         if len(data) > max_bytes:
             raise InputError(f"{path}: is larger than the limit of {max_bytes // 10**6} MB.")
-        text = data.decode(chardet.detect(data, include_encodings=_ENCODINGS)["encoding"] or "utf-8")
+        text = data.decode(
+            chardet.detect(data, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+        )
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
     except UnicodeError:
         raise InputError(f"{path}: is not a text file. Save it as plain text in UTF-8.") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def suffix_of(path: Path, valid: Sequence[str]) -> str:
+    """The suffix that picks an output's format."""
+    suffix = path.suffix.lower()
+    if suffix not in valid:
+        problem = f"unknown suffix {quoted(path.suffix)}" if suffix else "has no suffix"
+        raise InputError(f"{path}: {problem}. Valid: {', '.join(valid)}.")
+    return suffix
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:

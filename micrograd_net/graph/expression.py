@@ -15,7 +15,9 @@ MAX_CHARACTERS = 5_000_000
 _NAME = r"[^\W\d²³¹⁰-⁹][^\W²³¹⁰-⁹]*"
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _TOKEN = re.compile(rf"(?P<number>{_NUMBER})|(?P<call>{_NAME})\s*\(|(?P<name>{_NAME})|\*\*|\S")
-_AS_TYPESET = str.maketrans({"−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "²": "^2", "³": "^3"})
+_AS_TYPESET = str.maketrans(
+    {"−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "²": "^2", "³": "^3"}
+)
 _HINTS = {"ln": "The natural logarithm is 'log'.", "softmax": "Softmax needs a whole layer."}
 
 _OPERATORS = {
@@ -44,7 +46,9 @@ def differentiate(expression: str | Node, /, **inputs: float) -> Graph:
 def parse(text: str, inputs: Mapping[str, float]) -> Graph:
     """The graph of assignments split by `;` or new lines. The last one is the output."""
     if len(text) > MAX_CHARACTERS:
-        raise InputError(f"the expression is longer than the limit of {MAX_CHARACTERS:,} characters.")
+        raise InputError(
+            f"the expression is longer than the limit of {MAX_CHARACTERS:,} characters."
+        )
     named = {name: Node(_finite(name, value), name) for name, value in inputs.items()}
     statements = [part.strip() for part in re.split(r"[;\n]", text) if part.strip()]
     if not statements:
@@ -138,7 +142,9 @@ def _operand(kind: str, token: str, named: Mapping[str, Node]) -> Node:
         return Node(_finite(token, float(token)))
     if token not in named:
         advice = nearest(token, list(named)[-1000:])
-        raise InputError(f"{quoted(token)} has no value.{advice} Give it one, as in {token[:40]}=1.")
+        raise InputError(
+            f"{quoted(token)} has no value.{advice} Give it one, as in {token[:40]}=1."
+        )
     return named[token]
 
 

@@ -74,6 +74,9 @@ class Graph:
         """The gradient of each node that has a name."""
         return {node.name: node.gradient for node in self.nodes if node.name}
 
+    def to_json(self) -> dict[str, object]:
+        return {"output": self.output.label, "values": self.values, "gradients": self.gradients}
+
     def __repr__(self) -> str:
         return f"Graph({len(self.nodes)} nodes, {len(self.wires)} wires, output={self.output})"
 

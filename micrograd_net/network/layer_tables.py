@@ -61,7 +61,9 @@ def read_layers(
             fan_in, size = layers[-1].size if layers else inputs, _size(table)
             room -= size * (fan_in + (size if activation is softmax else 0))
             if room < 0:
-                raise InputError(f"the network passes the limit of {MAX_CONNECTIONS:,} connections.")
+                raise InputError(
+                    f"the network passes the limit of {MAX_CONNECTIONS:,} connections."
+                )
 
             if "weights" in table:
                 feeds = (

@@ -119,8 +119,8 @@ class Problem:
     @cached_property
     def labels(self) -> dict[str, str]:
         """The user's own label for each input and output that has one."""
-        named = [*zip(self.names[0], self.input_names, strict=False)]
-        return dict(named + [*zip(self.names[-1], self.output_names, strict=False)])
+        inputs = zip(self.names[0], self.input_names, strict=False)
+        return dict([*inputs, *zip(self.names[-1], self.output_names, strict=False)])
 
     def neuron_named(self, name: str) -> str:
         """The proper name of a hidden or output neuron."""

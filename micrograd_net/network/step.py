@@ -40,6 +40,10 @@ class LayerRecord:
         rows = [self.delta[sample - 1]] if sample else self.delta
         return sum(abs(delta) / (len(rows) * len(row)) for row in rows for delta in row)
 
+    @property
+    def largest_gradient(self) -> float:
+        return max(max(map(abs, row)) for row in self.weight_gradient)
+
 
 @dataclass(frozen=True, repr=False)
 class Step:

@@ -93,7 +93,9 @@ def matrix(value: object) -> Matrix:
         with at(f"row {position}"):
             rows.append(vector(row))
             if len(rows[-1]) != len(rows[0]):
-                raise InputError(f"has {counted(len(row), 'number')}, but row 1 has {len(rows[0])}.")
+                raise InputError(
+                    f"has {counted(len(row), 'number')}, but row 1 has {len(rows[0])}."
+                )
     return tuple(rows)
 
 

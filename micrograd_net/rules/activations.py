@@ -29,7 +29,7 @@ class Activation(Rule):
 class Linear(Activation):
     """a = z. Raising z by h raises a by h: slope 1."""
 
-    name, formula, slope_formula = "linear", "{z}", "1"
+    name, symbol, formula, slope_formula = "linear", "linear", "{z}", "1"
 
     def value(self, z: float) -> float:
         return z

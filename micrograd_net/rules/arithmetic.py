@@ -75,7 +75,8 @@ class FixedPower(Rule):
         self.n = n
         n_text, lower = (f"{k:.10g}" if k >= 0 else f"(−{-k:.10g})" for k in (n, n - 1))
         self.formula = "{u}²" if n == 2 else "{u}^" + n_text
-        self.slope_formulas = ({0: "0", 1: "1", 2: "2 · {u}"}.get(n, f"{n_text} · {{u}}^{lower}"),)
+        simple: dict[float, str] = {0: "0", 1: "1", 2: "2 · {u}"}
+        self.slope_formulas = (simple.get(n, f"{n_text} · {{u}}^{lower}"),)
 
     def apply(self, u: float) -> Result:
         n = self.n

@@ -23,6 +23,7 @@ class SigmoidBinaryCrossEntropy(Loss):
     """
 
     name, formula = "sigmoid + binary_cross_entropy", binary_cross_entropy.formula
+    term_formula = "{y} · softplus(−{z}) + (1 − {y}) · softplus({z})"
 
     def value(self, z: float, y: float) -> float:
         return y * softplus.value(-z) + (1 - y) * softplus.value(z)
@@ -43,6 +44,7 @@ class SoftmaxCrossEntropy(Loss):
     """
 
     name, formula = "softmax + cross_entropy", cross_entropy.formula
+    term_formula = "{y} · (ln({S}) − {z})"
 
     def of_sample(self, z: Sequence[float], targets: Sequence[float]) -> Result:
         loss = sum(-y * log for log, y in zip(softmax.logs(z), targets, strict=True) if y)

@@ -1,0 +1,3 @@
+from micrograd_net.cli import main
+
+main()

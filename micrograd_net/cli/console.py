@@ -1,0 +1,63 @@
+"""Printing, for whatever terminal or pipe is at the other end."""
+
+import codecs
+import io
+import json
+import os
+import shutil
+import sys
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+
+import typer
+
+from micrograd_net.teaching.notation import printable
+
+_SPELT_OUT = {
+    **{"δ": "delta", "η": "eta", "σ": "sigma", "Σ": "sum", "∂": "d", "ŷ": "y_hat", "θ": "theta"},
+    **{"−": "-", "–": "-", "·": "*", "×": "*", "½": "1/2", "²": "^2", "′": "'", "’": "'"},
+    **{"⋯": "...", "…": "...", "⁽": "^(", "←": "<-", "→": "->", "±": "+/-", "≈": "~", "≠": "!="},
+}
+
+
+def survive_narrow_encodings() -> None:
+    """Where the output cannot hold δ, write `delta`."""
+
+    def spell_out(error: UnicodeError) -> tuple[str, int]:
+        assert isinstance(error, UnicodeEncodeError)
+        character = error.object[error.start]
+        plainer = _SPELT_OUT.get(character) or unicodedata.normalize("NFKC", character)
+        return plainer.encode("ascii", "backslashreplace").decode(), error.start + 1
+
+    codecs.register_error("spell_out", spell_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="spell_out")
+
+
+def width() -> int:
+    return max(shutil.get_terminal_size((100, 24)).columns, 40)
+
+
+def bold(text: str) -> str:
+    return text if os.environ.get("NO_COLOR") else typer.style(text, bold=True)
+
+
+def show(text: str) -> None:
+    typer.echo(text, file=sys.stdout)
+
+
+def show_json(result: object) -> None:
+    show(json.dumps(result, allow_nan=False))
+
+
+def note(message: str) -> None:
+    typer.echo("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+def note_written(paths: Sequence[Path]) -> None:
+    if len(paths) > 6:
+        note(f"Wrote {len(paths)} files, {paths[0]} to {paths[-1]}")
+    elif paths:
+        note(f"Wrote {', '.join(map(str, paths))}")

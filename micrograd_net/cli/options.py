@@ -1,0 +1,22 @@
+"""Options that mean the same in every command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object instead of text.")]
+Outputs = Annotated[
+    list[Path] | None,
+    Option("-o", metavar="FILE", help="Write a file; its suffix picks the format. Repeatable."),
+]
+Decimals = Annotated[int, Option(metavar="N", help="Decimals to show.")]
+ThemeName = Annotated[str, Option("--theme", metavar="NAME", help="light, dark or print.")]
+Full = Annotated[bool, Option("--full", help="Every worked line, however many there are.")]
+Frames = Annotated[
+    str | None,
+    Option(
+        metavar="layer|neuron",
+        help="Reveal the working slide by slide, as a PDF deck or as numbered pictures.",
+    ),
+]

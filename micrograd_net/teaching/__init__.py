@@ -1,0 +1,1 @@
+"""Numbers as a teacher writes them: worked lines, in the order of working."""

@@ -1,0 +1,62 @@
+"""Saves a step or a graph in whichever formats the file names ask for."""
+
+from functools import cache, partial
+from os import PathLike
+from pathlib import Path
+
+from micrograd_net.files import suffix_of, write_files
+from micrograd_net.graph.sweeps import Graph
+from micrograd_net.network.step import Step
+from micrograd_net.teaching.notation import DEFAULT_DECIMALS, NumberFormat
+from micrograd_net_viz.deck import deck
+from micrograd_net_viz.drawing import draw
+from micrograd_net_viz.figure import PICTURE_SUFFIXES, frames_by
+from micrograd_net_viz.notes import notes
+from micrograd_net_viz.page import page
+from micrograd_net_viz.scene import Box
+
+SUFFIXES = (*PICTURE_SUFFIXES, ".html", ".md", ".tex")
+
+
+def save(
+    subject: Step | Graph,
+    *paths: str | PathLike[str],
+    frames: str | None = None,
+    neuron: str | None = None,
+    sample: int | None = None,
+    decimals: int = DEFAULT_DECIMALS,
+    theme: str = "light",
+    full: bool = False,
+) -> list[Path]:
+    """Write a picture (.svg, .png, .pdf, .dot), a page (.html) or notes (.md, .tex) to each path.
+
+    With `frames="layer"` or `"neuron"`, a PDF becomes a deck and the other pictures become
+    numbered files. Returns the files written. If one cannot be made, none is written.
+    """
+    figure_of = cache(partial(draw, subject, sample=sample, decimals=decimals, theme=theme))
+    by = frames_by(frames) if frames else None
+    slides = cache(lambda: figure_of(neuron=neuron).frames(by or "layer"))
+    contents: dict[Path, bytes] = {}
+    for path, suffix in [(path, suffix_of(path, SUFFIXES)) for path in map(Path, paths)]:
+        if suffix in (".md", ".tex"):
+            contents[path] = notes(
+                subject, suffix, NumberFormat(decimals), neuron, sample, full
+            ).encode()
+        elif suffix == ".html":
+            main = figure_of(neuron=None)
+            start = (
+                subject.problem.neuron_named(neuron) if neuron and isinstance(subject, Step) else ""
+            )
+            names = [mark.neuron for mark in main.marks if isinstance(mark, Box)]
+            inside = {name: figure_of(neuron=name) for name in [*names, start] if name}
+            contents[path] = page({"": main, **inside}, start, by or "neuron").encode()
+        elif not by:
+            contents[path] = figure_of(neuron=neuron).encoded(suffix)
+        elif suffix == ".pdf":
+            contents[path] = deck(slides())
+        else:
+            digits = max(len(str(len(slides()))), 2)
+            for number, slide in enumerate(slides(), 1):
+                contents[path.with_stem(f"{path.stem}-{number:0{digits}}")] = slide.encoded(suffix)
+    write_files(contents)
+    return list(contents)

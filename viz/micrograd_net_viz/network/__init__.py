@@ -1,0 +1,1 @@
+"""The network picture, at whatever detail fits on a slide."""

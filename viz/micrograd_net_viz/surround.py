@@ -1,0 +1,107 @@
+"""What stands around every picture: the title above, and the legend or a worked line below."""
+
+from micrograd_net.teaching.frames import Frame
+from micrograd_net.teaching.lines import broken
+from micrograd_net.teaching.notation import NumberFormat, pretty
+from micrograd_net_viz.engine import text_width
+from micrograd_net_viz.scene import MARGIN, WIDTH, Box, Mark, Panel, Scene, Text, fitted, shortened
+from micrograd_net_viz.theme import SMALLEST_TEXT, Colour
+
+TITLE_BOTTOM = 118
+_FOOTER_HEIGHT, _BELOW_FOOTER, _PADDING, _LEADING = 168, 22, 14, 1.4
+_INNER_WIDTH = WIDTH - 2 * MARGIN
+
+PHASE_COLOURS: dict[str, tuple[Colour, Colour]] = {
+    "Forward": ("forward", "forward_fill"),
+    "Loss": ("forward", "forward_fill"),
+    "Backward": ("backward", "backward_fill"),
+    "Gradients": ("backward", "backward_fill"),
+    "Update": ("ink", "panel"),
+}
+
+
+def title_marks(
+    title: str, subtitle: str, outcome: str = "", room: float = _INNER_WIDTH
+) -> list[Mark]:
+    """`outcome` follows the subtitle, and in frames is kept for the end."""
+    text, size = fitted(title, 38, room, bold=True)
+    marks: list[Mark] = [Text(MARGIN, 44, text, size, bold=True)]
+    _, size = fitted(f"{subtitle}  {outcome}", 26, _INNER_WIDTH, bold=True)
+    first = Text(MARGIN, 92, shortened(subtitle, size, _INNER_WIDTH), size, "muted")
+    if not outcome:
+        return [*marks, first]
+    x = first.x + first.width + size / 2
+    outcome = shortened(outcome, size, WIDTH - MARGIN - x, bold=True)
+    return [*marks, first, Text(x, 92, outcome, size, bold=True, after="loss_after")]
+
+
+def footer_top(scene: Scene) -> float:
+    return scene.height - _BELOW_FOOTER - _legend_rows(scene.legend)[2]
+
+
+def legend_marks(scene: Scene) -> list[Mark]:
+    size, rows_by_panel, height = _legend_rows(scene.legend)
+    marks: list[Mark] = []
+    x = float(MARGIN)
+    for panel, rows in zip(scene.legend, rows_by_panel, strict=True):
+        marks += _panel(panel._replace(lines=rows), x, footer_top(scene), height, size)
+        x += panel.share * _INNER_WIDTH
+    return marks
+
+
+def frame_marks(scene: Scene, frame: Frame, numbers: NumberFormat, position: str) -> list[Mark]:
+    """A frame's worked lines, in the legend's place. As many are shown as can be read."""
+    height = _legend_rows(scene.legend)[2]
+    texts = [pretty(" = ".join(line.sides(numbers))) for line in frame.lines]
+    texts = [f"{t}  ({x.note})" if x.note else t for t, x in zip(texts, frame.lines, strict=True)]
+    for size in (30, 26, 24, 22, 20, SMALLEST_TEXT):
+        room = int((height - _PADDING) / (size * _LEADING)) - 1
+        wrapped = [_wrapped(text, size, _INNER_WIDTH) for text in texts[: room + 1]]
+        if sum(map(len, wrapped)) <= room or (size <= 22 and len(wrapped[0]) <= room < len(texts)):
+            break
+    while len(wrapped) > 1 and sum(map(len, wrapped)) > room:
+        wrapped.pop()
+    heading = pretty(frame.heading)
+    if len(wrapped) < len(texts):
+        heading += f" (the first {len(wrapped)} of {len(texts)} lines)"
+    rows = [row for line in wrapped for row in line]
+    if len(rows) > room:
+        rows = [*rows[: room - 2], "⋯", rows[-1]]
+    panel = Panel(heading, *PHASE_COLOURS[frame.phase], rows)
+    x = WIDTH - MARGIN - _PADDING - text_width(position, 20)
+    counter = Text(x, footer_top(scene) + 24, position, 20, "muted")
+    return [*_panel(panel, MARGIN, footer_top(scene), height, size), counter]
+
+
+def _legend_rows(legend: list[Panel]) -> tuple[int, list[list[str]], float]:
+    """The text size, each panel's rows, and the height that they need."""
+    for size in (26, 24, 22, 20, SMALLEST_TEXT):
+        rows = [
+            [
+                row
+                for line in panel.lines
+                for row in _wrapped(line, size, panel.share * _INNER_WIDTH)
+            ]
+            for panel in legend
+        ]
+        height = (max(map(len, rows)) + 1) * size * _LEADING + _PADDING
+        if height <= _FOOTER_HEIGHT + 2:
+            break
+    return size, rows, max(height, _FOOTER_HEIGHT)
+
+
+def _wrapped(text: str, size: int, width: float) -> list[str]:
+    room = width - 2 * _PADDING
+    rows = broken(text, lambda row: text_width(row, size) <= room)
+    return [shortened(row, size, room) for row in rows]
+
+
+def _panel(panel: Panel, x: float, y: float, height: float, size: int) -> list[Mark]:
+    width, pitch = panel.share * _INNER_WIDTH, size * _LEADING
+    left, first = x + _PADDING, y + (_PADDING + pitch) / 2
+    room = width - 2 * _PADDING - (120 if panel.share == 1 else 0)
+    return [
+        Box(x, y, width, height, panel.fill, "faint", pen=1),
+        Text(left, first, *fitted(panel.heading, size, room, bold=True), panel.colour, bold=True),
+        *(Text(left, first + i * pitch, row, size) for i, row in enumerate(panel.lines, 1)),
+    ]
