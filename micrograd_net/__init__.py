@@ -7,6 +7,10 @@
 Pictures, pages and notes are in `micrograd_net_viz`.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from micrograd_net.checking.diagnosis import step_with_mistake
 from micrograd_net.errors import DivergenceError, InputError
 from micrograd_net.graph.expression import differentiate
 from micrograd_net.graph.node import Node
@@ -20,6 +24,16 @@ from micrograd_net.rules.activations import Activation
 from micrograd_net.rules.losses import Loss
 from micrograd_net.teaching.text import worked
 
+if TYPE_CHECKING:
+    from micrograd_net.checking.check import check
+    from micrograd_net.checking.gradient import check_gradient
+
+# These need NumPy, which takes longer to import than a step takes to work and draw.
+_ON_FIRST_USE = {
+    "check": "checking.check",
+    "check_gradient": "checking.gradient",
+}
+
 __all__ = [
     "Activation",
     "DivergenceError",
@@ -32,10 +46,23 @@ __all__ = [
     "Node",
     "Problem",
     "Step",
+    "check",
+    "check_gradient",
     "differentiate",
     "example_text",
     "examples",
     "load_problem",
+    "step_with_mistake",
     "take_step",
     "worked",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _ON_FIRST_USE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_ON_FIRST_USE[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

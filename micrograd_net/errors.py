@@ -1,7 +1,8 @@
 """The errors that a user is meant to read, and help with misspelt names."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -17,6 +18,15 @@ class DomainError(InputError):
 
 class DivergenceError(ArithmeticError):
     """Training made the numbers overflow."""
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    """Put `place` in front of any complaint raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}") from None
 
 
 def quoted(value: object, limit: int = 40) -> str:

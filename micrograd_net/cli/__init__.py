@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from micrograd_net.cli import console, step
+from micrograd_net.cli import check, console, step
 from micrograd_net.errors import DivergenceError, InputError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.command()(step.step)
 app.command()(step.graph)
 app.command()(step.examples)
+app.command()(check.check)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import typer
 
-from micrograd_net.teaching.notation import printable
+from micrograd_net.wording import printable
 
 _SPELT_OUT = {
     **{"δ": "delta", "η": "eta", "σ": "sigma", "Σ": "sum", "∂": "d", "ŷ": "y_hat", "θ": "theta"},

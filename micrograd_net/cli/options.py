@@ -20,3 +20,8 @@ Frames = Annotated[
         help="Reveal the working slide by slide, as a PDF deck or as numbered pictures.",
     ),
 ]
+Seed = Annotated[int, Option(metavar="N", min=0, help="Decides everything that is random.")]
+RulesFile = Annotated[
+    Path | None,
+    Option("--rules", metavar="FILE.py", help="Run this file, to use its activations and losses."),
+]

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from micrograd_net.checking.diagnosis import step_with_mistake
 from micrograd_net.cli import console
-from micrograd_net.cli.options import AsJson, Decimals, Frames, Full, Outputs, ThemeName
+from micrograd_net.cli.options import AsJson, Decimals, Frames, Full, Outputs, RulesFile, ThemeName
 from micrograd_net.errors import InputError
 from micrograd_net.files import suffix_of, write_files
 from micrograd_net.graph.expression import differentiate, parse_inputs
@@ -15,7 +16,8 @@ from micrograd_net.graph.sweeps import Graph
 from micrograd_net.network import problem_file
 from micrograd_net.network.step import Step, take_step
 from micrograd_net.teaching.notation import DEFAULT_DECIMALS
-from micrograd_net.teaching.text import table_rows, worked
+from micrograd_net.teaching.text import worked
+from micrograd_net.wording import table_rows
 
 Names = Annotated[str | None, Option(metavar="A,B,…", help="Your own labels, split by commas.")]
 
@@ -29,6 +31,11 @@ def step(
     sample: Annotated[
         int | None, Option(metavar="N", help="Which sample of a batch, from 1.")
     ] = None,
+    mistake: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Show the step with a typical mistake, beside the right one."),
+    ] = None,
+    rules: RulesFile = None,
     frames: Frames = None,
     decimals: Decimals = DEFAULT_DECIMALS,
     theme: ThemeName = "light",
@@ -43,8 +50,12 @@ def step(
     """
     labels = {"input_names": input_names, "output_names": output_names}
     changes = {key: _split(names) for key, names in labels.items() if names is not None}
+    if mistake is None:
+        taken = take_step(problem, rules=rules, **changes)
+    else:
+        taken = step_with_mistake(mistake, problem, rules=rules, **changes)
     _report(
-        take_step(problem, **changes),
+        taken,
         outputs,
         frames,
         decimals,

@@ -4,7 +4,7 @@ import random
 from collections.abc import Mapping
 from typing import Any
 
-from micrograd_net.errors import InputError, choose
+from micrograd_net.errors import InputError, at, choose
 from micrograd_net.network import validation
 from micrograd_net.network.parameters import (
     INITIALISATIONS,
@@ -13,9 +13,9 @@ from micrograd_net.network.parameters import (
     Matrix,
     random_weights,
 )
-from micrograd_net.network.validation import at, counted
 from micrograd_net.rules.names import activation_named
 from micrograd_net.rules.softmax import softmax
+from micrograd_net.wording import counted
 
 MAX_LAYERS = 1_000
 MAX_CONNECTIONS = 1_000_000
@@ -48,7 +48,7 @@ def layer_tables(value: object) -> list[dict[str, Any]]:
 
 
 def read_layers(
-    tables: list[dict[str, Any]], inputs: int, seed: object
+    tables: list[dict[str, Any]], inputs: int, seed: object, rules: Mapping[str, object] = {}
 ) -> tuple[LayerParameters, ...]:
     """Layers that fit each other and the number of inputs, with any missing weights drawn."""
     with at("seed"):
@@ -57,7 +57,7 @@ def read_layers(
     room = MAX_CONNECTIONS
     for position, table in enumerate(tables, 1):
         with at(f"layer {position}"):
-            activation = activation_named(table["activation"])
+            activation = activation_named(table["activation"], rules)
             fan_in, size = layers[-1].size if layers else inputs, _size(table)
             room -= size * (fan_in + (size if activation is softmax else 0))
             if room < 0:

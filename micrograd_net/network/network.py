@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from math import isfinite
 
-from micrograd_net.errors import DivergenceError, DomainError, InputError, choose
+from micrograd_net.errors import DivergenceError, DomainError, InputError, at, choose
 from micrograd_net.graph.node import Node
 from micrograd_net.graph.sweeps import Graph
+from micrograd_net.memory import collector_paused
 from micrograd_net.network import validation
 from micrograd_net.network.layer_tables import layer_tables, read_layers
 from micrograd_net.network.neuron import Layer
-from micrograd_net.network.parameters import LayerParameters, Matrix, Vector
+from micrograd_net.network.parameters import LayerParameters, Matrix, Vector, descend
 from micrograd_net.network.quantities import neuron_names
 from micrograd_net.rules.fused import FUSED
 from micrograd_net.rules.losses import Loss, LossRule
@@ -27,9 +28,11 @@ class Network:
     Get one from `Network.random([2, 3, 2])` or from `load_problem(file).network()`.
     """
 
+    @collector_paused()
     def __init__(self, layers: Sequence[LayerParameters], loss: Loss) -> None:
         self.loss = loss
         self.steps_taken = 0
+        self.between_sweeps: Callable[[], None] = lambda: None  # where a mistake edits slopes
         input_names, *names = neuron_names([layers[0].fan_in, *(layer.size for layer in layers)])
         self.inputs = [Node(name=name) for name in input_names]
 
@@ -66,7 +69,7 @@ class Network:
         `activation` is one for all layers, or a list with one for each. `init` is "gaussian",
         "uniform", "xavier" or "he". With `starting_bias=None` there are no biases.
         """
-        with validation.at("sizes"):
+        with at("sizes"):
             inputs, *widths = (validation.whole_number(size, least=1) for size in sizes or [0])
         each = activation if isinstance(activation, list | tuple) else [activation] * len(widths)
         if len(each) != len(widths):
@@ -86,6 +89,7 @@ class Network:
     def backpropagate(self, x: Vector, y: Vector) -> float:
         """Both sweeps for one sample, which leave a gradient on every node. Returns its loss."""
         loss = self.forward(x, y)
+        self.between_sweeps()
         self.graph.backward()
         return loss
 
@@ -99,7 +103,7 @@ class Network:
         """The batch's loss, and its gradient with respect to each of `parameters`."""
         loss, totals = 0.0, list[float]()
         for sample, (x, y) in enumerate(zip(inputs, targets, strict=True), 1):
-            with validation.at(f"sample {sample}" if len(inputs) > 1 else "going forward"):
+            with at(f"sample {sample}" if len(inputs) > 1 else "going forward"):
                 loss += self.backpropagate(x, y)
             after_each_sample()
             gradients = [parameter.gradient for parameter in self.parameters]
@@ -111,10 +115,11 @@ class Network:
         return loss, totals
 
     def update(self, gradients: Sequence[float], learning_rate: float) -> None:
-        """Gradient descent: move every parameter a little way against its gradient."""
-        for parameter, gradient in zip(self.parameters, gradients, strict=True):
-            if parameter not in self._frozen:
-                parameter.value -= learning_rate * gradient
+        """One step of gradient descent, for every parameter that is not frozen."""
+        if self._frozen:
+            moving = zip(self.parameters, gradients, strict=True)
+            gradients = [0.0 if node in self._frozen else gradient for node, gradient in moving]
+        descend(self.parameters, gradients, learning_rate)
 
     def train_step(
         self, inputs: object, targets: object, learning_rate: float, batch: str = "mean"

@@ -2,8 +2,9 @@
 
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from micrograd_net.rules.names import LayerActivation
 
@@ -37,6 +38,16 @@ class LayerParameters:
     def biases(self) -> Vector:
         """The distinct bias parameters: one per neuron, one in all, or none."""
         return (self.bias,) if isinstance(self.bias, float | int) else self.bias or ()
+
+
+def descend(parameters: Iterable[Any], gradients: Iterable[Any], learning_rate: float) -> None:
+    """Gradient descent: move each parameter's `value` a little way against its gradient.
+
+    The values may be numbers or arrays. An array of gradients is used up, which saves a copy.
+    """
+    for parameter, gradient in zip(parameters, gradients, strict=True):
+        gradient *= learning_rate
+        parameter.value -= gradient
 
 
 # Each draws one weight for a layer with the given fan-in and fan-out.

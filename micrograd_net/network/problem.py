@@ -6,16 +6,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from micrograd_net.errors import InputError, choose, quoted
+from micrograd_net.errors import InputError, at, choose, quoted
 from micrograd_net.network import validation
 from micrograd_net.network.layer_tables import LAYER_KEYS, layer_tables, read_layers
 from micrograd_net.network.network import BATCHES, Network
 from micrograd_net.network.parameters import LayerParameters, Matrix
 from micrograd_net.network.quantities import neuron_names
-from micrograd_net.network.validation import at, counted
 from micrograd_net.rules.fused import FUSED
 from micrograd_net.rules.losses import Loss
 from micrograd_net.rules.names import loss_named
+from micrograd_net.wording import counted
 
 MAX_SAMPLES = 10_000
 MAX_WORK = 20_000_000  # samples × weights
@@ -47,7 +47,7 @@ class Problem:
     output_names: tuple[str, ...]
 
     @staticmethod
-    def read(typed: object, changes: Mapping[str, object] = {}) -> Problem:
+    def read(typed: object, changes: Mapping[str, object], rules: Mapping[str, object]) -> Problem:
         """The problem that a file's keys and values describe, with `changes` laid over them."""
         table = validation.table(typed, _KEYS, _HINTS, required=())
         table |= validation.table(changes, _KEYS, _HINTS, required=())
@@ -56,14 +56,14 @@ class Problem:
         validation.table(table, _KEYS, _HINTS, _REQUIRED)
         with at("inputs"):
             inputs = validation.sample_rows(table["inputs"])
-        layers = read_layers(tables, len(inputs[0]), table.get("seed", 0))
+        layers = read_layers(tables, len(inputs[0]), table.get("seed", 0), rules)
         weights = sum(layer.size * layer.fan_in for layer in layers)
         most = min(MAX_SAMPLES, MAX_WORK // weights)
         if len(inputs) > most:
             raise InputError(
                 f"inputs: has {len(inputs):,} samples; for this network the limit is {most:,}."
             )
-        loss, last = loss_named(table["loss"]), layers[-1]
+        loss, last = loss_named(table["loss"], rules), layers[-1]
         with at("title"):
             title = validation.text(table.get("title", ""))
         return Problem(

@@ -8,11 +8,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from micrograd_net.errors import InputError, choose, nearest, quoted, spelling
+from micrograd_net.errors import InputError, at, choose, nearest, quoted, spelling
 from micrograd_net.files import read_text
 from micrograd_net.network.network import Network
 from micrograd_net.network.problem import Problem
-from micrograd_net.network.validation import at
+from micrograd_net.rules.program import Program
 
 ProblemSource = str | PathLike[str] | Mapping[str, Any] | Problem | Network
 
@@ -32,24 +32,31 @@ _SLIPS = {
 }
 
 
-def load_problem(source: ProblemSource = DEFAULT_EXAMPLE, **changes: Any) -> Problem:
+def load_problem(
+    source: ProblemSource = DEFAULT_EXAMPLE,
+    *,
+    rules: str | PathLike[str] | None = None,
+    **changes: Any,
+) -> Problem:
     """A problem from a file, a built-in example's name, a dict with a file's keys, or a network.
 
     Keywords replace or supply a file's keys: `load_problem("mazur", learning_rate=1)`.
+    `rules` is a Python file of your own activations and losses. It is run as a program.
     """
+    own = Program(Path(rules)).rules() if rules else {}
     if isinstance(source, Network | Problem):
         if isinstance(source, Problem) and not changes:
             return source
         is_network = isinstance(source, Network)
         layers = source.snapshot() if isinstance(source, Network) else source.layers
         table = {"loss": source.loss} if is_network else _fields(source)
-        return Problem.read({**table, "layers": [_fields(layer) for layer in layers]}, changes)
+        return Problem.read({**table, "layers": [_fields(layer) for layer in layers]}, changes, own)
     if isinstance(source, Mapping):
-        return Problem.read(source, changes)
+        return Problem.read(source, changes, own)
     path = _find(Path(source))
     text = read_text(path, MAX_FILE_BYTES)
     with at(str(source)):
-        return Problem.read(_parse(text), changes)
+        return Problem.read(_parse(text), changes, own)
 
 
 def examples() -> dict[str, str]:

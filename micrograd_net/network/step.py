@@ -10,14 +10,13 @@ from math import isfinite
 from os import PathLike
 from typing import Any
 
-from micrograd_net.errors import DomainError
+from micrograd_net.errors import DomainError, at
 from micrograd_net.network.network import Network
 from micrograd_net.network.neuron import Layer
 from micrograd_net.network.parameters import Bias, Matrix, Vector
 from micrograd_net.network.problem import Problem
 from micrograd_net.network.problem_file import DEFAULT_EXAMPLE, ProblemSource, load_problem
 from micrograd_net.network.quantities import BIAS, Quantity
-from micrograd_net.network.validation import at
 from micrograd_net.rules.softmax import softmax
 
 
@@ -45,6 +44,20 @@ class LayerRecord:
         return max(max(map(abs, row)) for row in self.weight_gradient)
 
 
+@dataclass(frozen=True)
+class MistakeMade:
+    """What went wrong in a step that was worked with a mistake on purpose."""
+
+    name: str
+    variant: str  # such as "in the hidden layers"
+    explanation: str
+    first_difference: Quantity
+    right: Step
+
+    def __str__(self) -> str:
+        return f"{self.name}, {self.variant}" if self.variant else self.name
+
+
 @dataclass(frozen=True, repr=False)
 class Step:
     """Every number of one training step. Look one up by name: `step["delta.o1"]`."""
@@ -54,6 +67,12 @@ class Step:
     sample_losses: Vector
     loss: float
     loss_after: float | None  # None if the update leaves the loss undefined
+    mistake: MistakeMade | None = None
+
+    @property
+    def right(self) -> Step:
+        """The step without any mistake."""
+        return self.mistake.right if self.mistake else self
 
     def __getitem__(self, name: str | Quantity) -> float:
         try:
@@ -149,7 +168,7 @@ class Step:
         """What `micrograd-net step --json` prints, ready for `json.dumps`."""
         problem = self.problem
         shown = ["z", "a", "delta", "weight_gradient", "bias_gradient", "new_weights", "new_bias"]
-        return {
+        result: dict[str, Any] = {
             "conventions": {
                 "loss": problem.loss.name,
                 "learning_rate": problem.learning_rate,
@@ -165,8 +184,17 @@ class Step:
             ],
         }
 
+        if made := self.mistake:
+            result["mistake"], result["variant"] = made.name, made.variant
+            result["first_difference"] = str(made.first_difference)
+            result["right"] = made.right.to_json()
+        return result
+
     def __repr__(self) -> str:
-        return f"Step({self.problem.shape}, loss={self.loss}, loss_after={self.loss_after})"
+        mistake = f", mistake={self.mistake.name}" if self.mistake else ""
+        return (
+            f"Step({self.problem.shape}, loss={self.loss}, loss_after={self.loss_after}{mistake})"
+        )
 
     def _repr_svg_(self) -> str:
         from micrograd_net_viz import draw
@@ -181,10 +209,11 @@ def take_step(source: ProblemSource = DEFAULT_EXAMPLE, **changes: Any) -> Step:
     """
     problem = load_problem(source, **changes)
     with at(str(source)) if isinstance(source, str | PathLike) else nullcontext():
-        return _record(problem, problem.network())
+        return record_step(problem, problem.network())
 
 
-def _record(problem: Problem, network: Network) -> Step:
+def record_step(problem: Problem, network: Network) -> Step:
+    """Take the problem's step on `network`, which holds its weights, and write everything down."""
     losses: list[float] = []
     readings: list[list[tuple[Vector, ...]]] = [[] for _ in network.layers]
 

@@ -1,31 +1,18 @@
 """Checks that turn what a user typed into numbers, or say where it is wrong."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
 
-from micrograd_net.errors import InputError, choose, quoted
+from micrograd_net.errors import InputError, at, choose, quoted
 from micrograd_net.network.parameters import Matrix, Vector
 from micrograd_net.rules.losses import Loss, cross_entropy
 from micrograd_net.rules.names import LayerActivation
 from micrograd_net.rules.softmax import softmax
+from micrograd_net.wording import counted
 
 MAX_TEXT = 200
-
-
-@contextmanager
-def at(place: str) -> Iterator[None]:
-    """Put `place` in front of any complaint raised inside."""
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{place}: {error}") from None
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def plain(value: Any) -> Any:

@@ -1,7 +1,6 @@
 """Activations a = f(z), each with its slope da/dz."""
 
-import math
-
+from micrograd_net.rules import elementary
 from micrograd_net.rules.rule import Result, Rule
 
 
@@ -11,9 +10,15 @@ class Activation(Rule):
     The slope is given both z and a, because it is often simplest in terms of a.
     """
 
-    symbol = "f"  # as in f(z) and f′(z)
+    symbol: str  # as in σ(z) and σ′(z)
     slope_formula = ""  # in terms of {z} and {a}; without one, views write f′(z)
     slope_in_words = ""  # for a slope that is defined piece by piece
+
+    def __init_subclass__(cls) -> None:
+        """A new rule goes by its class's name, unless it says otherwise."""
+        cls.name = vars(cls).get("name", cls.__name__.lower())
+        cls.symbol = vars(cls).get("symbol", cls.name if cls.name.isascii() else "f")
+        cls.formula = vars(cls).get("formula", cls.symbol + "({z})")
 
     def value(self, z: float) -> float:
         raise NotImplementedError
@@ -29,7 +34,7 @@ class Activation(Rule):
 class Linear(Activation):
     """a = z. Raising z by h raises a by h: slope 1."""
 
-    name, symbol, formula, slope_formula = "linear", "linear", "{z}", "1"
+    formula, slope_formula = "{z}", "1"
 
     def value(self, z: float) -> float:
         return z
@@ -46,17 +51,18 @@ class Sigmoid(Activation):
           = σ(z) · (1 − σ(z)) = a(1 − a)
     """
 
-    name, symbol, formula, slope_formula = "sigmoid", "σ", "σ({z})", "{a} · (1 − {a})"
+    symbol, slope_formula = "σ", "{a} · (1 − {a})"
 
     def value(self, z: float) -> float:
-        if z >= 0:
-            return 1 / (1 + math.exp(-z))
-        return math.exp(z) / (1 + math.exp(z))  # the same fraction times eᶻ/eᶻ cannot overflow
+        return 1 / (1 + elementary.exp(-z))  # if e⁻ᶻ overflows, 1/∞ is the right answer: 0
 
     def slope(self, z: float, a: float) -> float:
-        if z > 10:  # 1 − a is about to round to 0; it equals σ(−z), which keeps its digits
-            return a * self.value(-z)
         return a * (1 - a)
+
+    def apply(self, z: float) -> Result:
+        # Far to the right, 1 − a rounds to 0. The slope is symmetric, so take it on the left.
+        left = -abs(z)
+        return self.value(z), (self.slope(left, self.value(left)),)
 
 
 class Tanh(Activation):
@@ -65,15 +71,18 @@ class Tanh(Activation):
     By the quotient rule, tanh′(z) = (cosh² z − sinh² z) / cosh² z = 1 − a².
     """
 
-    name, symbol, formula, slope_formula = "tanh", "tanh", "tanh({z})", "(1 − {a}²)"
+    slope_formula = "(1 − {a}²)"
 
     def value(self, z: float) -> float:
-        return math.tanh(z)
+        return elementary.tanh(z)
 
     def slope(self, z: float, a: float) -> float:
-        if abs(z) > 5:  # 1 − a² is about to round to 0; tanh z = 2σ(2z) − 1 keeps its digits
-            return 4 * sigmoid.value(2 * z) * sigmoid.value(-2 * z)
         return 1 - a * a
+
+    def apply(self, z: float) -> Result:
+        # Far out, 1 − a² rounds to 0. There tanh z = 2σ(2z) − 1 gives the slope with its digits.
+        a = self.value(z)
+        return a, (self.slope(z, a) if abs(z) < 5 else 4 * sigmoid.apply(2 * z)[1][0],)
 
 
 class ReLU(Activation):
@@ -82,14 +91,14 @@ class ReLU(Activation):
     At z = 0 there is a kink and no true slope. The convention is 0.
     """
 
-    name, symbol, formula = "relu", "ReLU", "max(0, {z})"
+    symbol, formula = "ReLU", "max(0, {z})"
     slope_in_words = "1 if z > 0, else 0"
 
     def value(self, z: float) -> float:
-        return z if z > 0 else 0.0
+        return elementary.maximum(z, 0.0)
 
     def slope(self, z: float, a: float) -> float:
-        return 1.0 if z > 0 else 0.0
+        return elementary.where(z > 0, 1.0, 0.0)
 
 
 class LeakyReLU(Activation):
@@ -99,20 +108,20 @@ class LeakyReLU(Activation):
     slope_in_words = "1 if z > 0, else 0.01"
 
     def value(self, z: float) -> float:
-        return z if z > 0 else 0.01 * z
+        return elementary.maximum(z, 0.01 * z)
 
     def slope(self, z: float, a: float) -> float:
-        return 1.0 if z > 0 else 0.01
+        return elementary.where(z > 0, 1.0, 0.01)
 
 
 class Softplus(Activation):
     """a = ln(1 + eᶻ). By the chain rule, da/dz = eᶻ / (1 + eᶻ) = σ(z)."""
 
-    name, symbol, formula, slope_formula = "softplus", "softplus", "ln(1 + exp({z}))", "σ({z})"
+    formula, slope_formula = "ln(1 + exp({z}))", "σ({z})"
 
     def value(self, z: float) -> float:
         # ln(1 + eᶻ) = z + ln(1 + e⁻ᶻ), so the exponent never has to be positive.
-        return max(z, 0.0) + math.log1p(math.exp(-abs(z)))
+        return elementary.maximum(z, 0.0) + elementary.log1p(elementary.exp(-abs(z)))
 
     def slope(self, z: float, a: float) -> float:
         return sigmoid.value(z)
@@ -121,34 +130,34 @@ class Softplus(Activation):
 class Sin(Activation):
     """a = sin z. sin(z + h) = sin z·cos h + cos z·sin h ≈ sin z + h·cos z: slope cos z."""
 
-    name, symbol, formula, slope_formula = "sin", "sin", "sin({z})", "cos({z})"
+    slope_formula = "cos({z})"
 
     def value(self, z: float) -> float:
-        return math.sin(z)
+        return elementary.sin(z)
 
     def slope(self, z: float, a: float) -> float:
-        return math.cos(z)
+        return elementary.cos(z)
 
 
 class Cos(Activation):
     """a = cos z. cos(z + h) = cos z·cos h − sin z·sin h ≈ cos z − h·sin z: slope −sin z."""
 
-    name, symbol, formula, slope_formula = "cos", "cos", "cos({z})", "(−sin({z}))"
+    slope_formula = "(−sin({z}))"
 
     def value(self, z: float) -> float:
-        return math.cos(z)
+        return elementary.cos(z)
 
     def slope(self, z: float, a: float) -> float:
-        return -math.sin(z)
+        return -elementary.sin(z)
 
 
 class Exp(Activation):
     """a = eᶻ. exp(z + h) = eᶻ·exp(h) ≈ eᶻ(1 + h), so the slope is eᶻ = a."""
 
-    name, symbol, formula, slope_formula = "exp", "exp", "exp({z})", "{a}"
+    slope_formula = "{a}"
 
     def value(self, z: float) -> float:
-        return math.exp(z)
+        return elementary.exp(z)
 
     def slope(self, z: float, a: float) -> float:
         return a

@@ -11,6 +11,10 @@ from micrograd_net.rules.rule import Result
 from micrograd_net.rules.softmax import softmax
 
 
+def fused_delta(y_hat: float, y: float) -> float:
+    return y_hat - y
+
+
 class SigmoidBinaryCrossEntropy(Loss):
     """ŷ = σ(z), and L = −Σ [y·ln ŷ + (1 − y)·ln(1 − ŷ)].
 
@@ -29,8 +33,7 @@ class SigmoidBinaryCrossEntropy(Loss):
         return y * softplus.value(-z) + (1 - y) * softplus.value(z)
 
     def slope(self, z: float, y: float) -> float:
-        y_hat = sigmoid.value(z)
-        return y_hat - y
+        return fused_delta(sigmoid.value(z), y)
 
 
 class SoftmaxCrossEntropy(Loss):
@@ -48,7 +51,7 @@ class SoftmaxCrossEntropy(Loss):
 
     def of_sample(self, z: Sequence[float], targets: Sequence[float]) -> Result:
         loss = sum(-y * log for log, y in zip(softmax.logs(z), targets, strict=True) if y)
-        return loss, [y_hat - y for y_hat, y in zip(softmax.values(z), targets, strict=True)]
+        return loss, list(map(fused_delta, softmax.values(z), targets))
 
 
 # By the output layer's activation and the loss.

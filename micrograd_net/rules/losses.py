@@ -17,6 +17,9 @@ class Loss:
     slope_formula = ""  # ∂L/∂ŷ, factor included; without one, views write ∂L/∂ŷ
     needs_probabilities = False  # whether targets must lie between 0 and 1
 
+    def __init_subclass__(cls) -> None:
+        cls.name = vars(cls).get("name", cls.__name__.lower())
+
     def value(self, y_hat: float, y: float) -> float:
         raise NotImplementedError
 

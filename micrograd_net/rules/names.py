@@ -1,5 +1,7 @@
 """The built-in activations and losses, by name."""
 
+from collections.abc import Mapping
+
 from micrograd_net.errors import choose
 from micrograd_net.rules import activations, losses
 from micrograd_net.rules.activations import Activation
@@ -32,13 +34,15 @@ _LOSS_HINTS = {
 }
 
 
-def activation_named(name: object) -> LayerActivation:
-    """The activation with this name. An activation object stands for itself."""
+def activation_named(name: object, own: Mapping[str, object] = {}) -> LayerActivation:
+    """The built-in or `own` activation of this name. An activation object stands for itself."""
     if isinstance(name, LayerActivation):
         return name
-    return choose("activation", name, ACTIVATIONS, _ACTIVATION_HINTS)
+    added = {key: rule for key, rule in own.items() if isinstance(rule, Activation)}
+    return choose("activation", name, ACTIVATIONS | added, _ACTIVATION_HINTS)
 
 
-def loss_named(name: object) -> Loss:
-    """The loss with this name. A loss object stands for itself."""
-    return name if isinstance(name, Loss) else choose("loss", name, LOSSES, _LOSS_HINTS)
+def loss_named(name: object, own: Mapping[str, object] = {}) -> Loss:
+    """The built-in or `own` loss of this name. A loss object stands for itself."""
+    added = {key: rule for key, rule in own.items() if isinstance(rule, Loss)}
+    return name if isinstance(name, Loss) else choose("loss", name, LOSSES | added, _LOSS_HINTS)

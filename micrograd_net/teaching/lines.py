@@ -57,6 +57,12 @@ class Line:
     result: Term
     formula: Formula
     note: str = ""
+    mistaken: float | None = None  # what a step with a mistake gets instead
+
+    def remark(self, numbers: NumberFormat) -> str:
+        if self.mistaken is None:
+            return self.note
+        return f"with the mistake: {numbers.apart(self.result.value, self.mistaken)[1]}"
 
     @property
     def sources(self) -> list[str]:

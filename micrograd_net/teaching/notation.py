@@ -4,11 +4,13 @@ The notation is plain Unicode: `δ[h1] = w[o1,h1] · δ[o1]`. Square brackets ar
 a sample or a layer, and `verbatim` marks a name that the user chose.
 """
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from micrograd_net.errors import InputError
+from micrograd_net.wording import printable
 
 DEFAULT_DECIMALS = 4
 MAX_DECIMALS = 12
@@ -31,7 +33,7 @@ class NumberFormat:
     def fixed(self, value: float) -> str:
         """For results and tables: `0.1500`, `−4.39e−4`."""
         smallest = 10.0 ** -max(self.decimals - 1, min(self.decimals, 2))
-        if value == 0 or smallest <= abs(value) < 1e6:
+        if value == 0 or not math.isfinite(value) or smallest <= abs(value) < 1e6:
             text = f"{value + 0.0:.{self.decimals}f}"
         else:
             mantissa, exponent = f"{value:.{max(self.decimals - 2, 1)}e}".split("e")
@@ -61,14 +63,6 @@ def exact(value: float) -> str:
 
 def superscript(number: int) -> str:
     return f"⁽{str(number).translate(_SUPERSCRIPTS)}⁾"
-
-
-def printable(text: str) -> str:
-    """Text with control characters spelt out, so that they cannot steer a terminal or a file."""
-    return "".join(
-        c if c.isprintable() or c in "\u200c\u200d" else c.encode("unicode_escape").decode()
-        for c in text
-    )
 
 
 def verbatim(name: str) -> str:

@@ -7,6 +7,7 @@ from micrograd_net.errors import InputError
 from micrograd_net.graph.sweeps import Graph
 from micrograd_net.network.quantities import Quantity
 from micrograd_net.network.step import Step
+from micrograd_net.teaching.comparison import side_by_side
 from micrograd_net.teaching.conventions import Convention, conventions, outcome
 from micrograd_net.teaching.graph_working import GraphWorking
 from micrograd_net.teaching.lines import Line
@@ -62,8 +63,9 @@ def solve(
 def _solve_step(
     step: Step, numbers: NumberFormat, neuron: str | None, sample: int | None, full: bool
 ) -> Solution:
-    problem = step.problem
-    working = Working(step, None) if full else Working(step)
+    problem, mistaken, step = step.problem, step, step.right
+    working = Working(mistaken, None) if full else Working(mistaken)
+    asked_for_lines = full or neuron is not None
     chosen = None if sample is None else problem.sample_numbered(sample)
     if neuron is None:
         quantities = step.quantities()
@@ -86,13 +88,19 @@ def _solve_step(
         heading = f"{phase}, sample {of_sample}" if of_sample else phase
         sections.append(Section(heading, [working.line(q) for q in group]))
     rounding = f"shown to {numbers.decimals} decimals, but carried in full"
-    return Solution(
-        problem.title or "One training step",
-        [*conventions(problem), Convention("Numbers", "", rounding)],
-        sections,
-        f"The loss {outcome(step, numbers)}.",
-        numbers,
-    )
+    stated = [*conventions(problem), Convention("Numbers", "", rounding)]
+    title, conclusion = problem.title or "One training step", f"The loss {outcome(step, numbers)}."
+    if made := mistaken.mistake:
+        title += f", with the mistake {made.name}"
+        stated.append(Convention("Mistake", "", f"{made}. {made.explanation}"))
+        conclusion += f" With the mistake, it {outcome(mistaken, numbers)}."
+        table = side_by_side(mistaken, numbers, None if full else MOST_LINES)
+        sections = [
+            *(sections if asked_for_lines else [s for s in sections[:1] if s.heading == "Given"]),
+            Section("Side by side", table=table),
+            Section("Where it first goes wrong", [working.line(made.first_difference)]),
+        ]
+    return Solution(title, stated, sections, conclusion, numbers)
 
 
 def neuron_quantities(step: Step, neuron: str) -> list[Quantity]:

@@ -1,6 +1,5 @@
 """A worked solution as plain text."""
 
-import textwrap
 from collections.abc import Callable, Iterator
 
 from micrograd_net.graph.sweeps import Graph
@@ -8,6 +7,7 @@ from micrograd_net.network.step import Step
 from micrograd_net.teaching.lines import Line, broken
 from micrograd_net.teaching.notation import DEFAULT_DECIMALS, NumberFormat, plain
 from micrograd_net.teaching.solution import Solution, solve
+from micrograd_net.wording import table_rows, wrapped
 
 Emphasis = Callable[[str], str]
 
@@ -49,7 +49,8 @@ def line_text(
 ) -> str:
     """On one row if it fits; otherwise the numbers go under the formula."""
     symbol, *middle, result = map(plain, line.sides(numbers))
-    head, note = f"  {symbol:<{symbol_width}} = ", f"   ({line.note})" if line.note else ""
+    remark = line.remark(numbers)
+    head, note = f"  {symbol:<{symbol_width}} = ", f"   ({remark})" if remark else ""
     rows = [" = ".join([*middle, result])]
     if len(head + rows[0] + note) > width and len(middle) == 2:
         rows = [middle[0], f"{middle[1]} = {result}"]
@@ -63,22 +64,3 @@ def line_text(
 def _at_operators(formula: str, width: int, head: str) -> str:
     rows = broken(formula, lambda row: len(head + row) <= width)
     return head + ("\n" + " " * len(head)).join(rows)
-
-
-def wrapped(text: str, width: int, head: str = "") -> str:
-    return textwrap.fill(
-        text,
-        width,
-        initial_indent=head,
-        subsequent_indent=" " * len(head),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-
-
-def table_rows(table: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return [
-        "  " + "   ".join(cell.ljust(w) for cell, w in zip(row, widths, strict=True)).rstrip()
-        for row in table
-    ]

@@ -1,5 +1,8 @@
 """The worked line for each quantity: formulas from the rules, numbers from the step."""
 
+from dataclasses import replace
+
+from micrograd_net.checking.diagnosis import differs
 from micrograd_net.network.quantities import BIAS, Quantity
 from micrograd_net.network.step import Step
 from micrograd_net.rules.activations import Activation, linear
@@ -37,11 +40,19 @@ class Working:
     """Writes any line on demand, so a large network costs only the lines that are shown."""
 
     def __init__(self, step: Step, longest_sum: int | None = 12) -> None:
-        self.step, self.problem, self.longest_sum = step, step.problem, longest_sum
+        self.step, self.problem, self.longest_sum = step.right, step.problem, longest_sum
+        self._mistaken = step if step.mistake else None
         self._minus = "−" if self.problem.delta == "error" else ""
 
     def line(self, quantity: Quantity | str) -> Line:
+        """Always the right working. For a step with a mistake, it carries the wrong result too."""
         q = Quantity.parse(quantity) if isinstance(quantity, str) else quantity
+        line, wrong = self._right_line(q), self._mistaken
+        if wrong and q.kind != "loss_after" and differs(self.step, wrong, q):
+            return replace(line, mistaken=wrong[q])
+        return line
+
+    def _right_line(self, q: Quantity) -> Line:
         result = self._term(q)
         writers = {
             "z": self._z,
@@ -94,9 +105,10 @@ class Working:
             return self._over_batch(losses), self._left_out(len(samples))
 
         loss, outputs, note = problem.loss, [q._replace(neuron=n) for n in problem.names[-1]], ""
-        if loss is cross_entropy and len(
-            kept := [o for o in outputs if self._of(o, "y").value]
-        ) > 0:
+        if (
+            loss is cross_entropy
+            and len(kept := [o for o in outputs if self._of(o, "y").value]) > 0
+        ):
             outputs, note = kept, "terms with y = 0 are 0" if kept != outputs else ""
         if problem.is_fused and any(self._rounds_away(o) for o in outputs):
             loss, note = FUSED[problem.layers[-1].activation, loss], "from z, as a is nearly 0 or 1"

@@ -27,6 +27,7 @@ class Figure:
     theme: Theme
     numbers: NumberFormat
     marks: list[Mark]  # the scene's own, or those of one frame, and the footer
+    suffixes = PICTURE_SUFFIXES
 
     @staticmethod
     def of(scene: Scene, theme: Theme, numbers: NumberFormat) -> Figure:

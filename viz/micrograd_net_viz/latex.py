@@ -54,8 +54,10 @@ def text(words: str) -> str:
     def escaped(character: str) -> str:
         if character.isascii():
             return _SPECIALS.get(character, character)
-        if character in "δησΣ∂ŷ−½′" or (character in _SYMBOLS and character.isalpha()):
+        if character in "Σ∂ŷ−½·×²ᵀ" or (character in _SYMBOLS and "α" <= character <= "ω"):
             return rf"\ensuremath{{{_SYMBOLS[character]}}}"
+        if character in "′ᵢⱼ":
+            return r"\ensuremath{" + {"′": "{}'", "ᵢ": "_i", "ⱼ": "_j"}[character] + "}"
         is_chinese = character >= "\u3000" and character.encode("gb2312", "ignore")
         return rf"\{'han' if is_chinese else 'uni'}{{{character}}}{{{ord(character):04X}}}"
 
@@ -104,9 +106,9 @@ def line_rows(line: Line, numbers: NumberFormat, escape: Escape = text) -> list[
         first, *rest = broken(side, lambda row: len(row) + 4 * row.count("e−") <= _ROW_LENGTH)
         rows += [f"&= {math(first, escape)}", *(rf"&\quad {math(row, escape)}" for row in rest)]
     rows[0] = f"{math(symbol, escape)} {rows[0]}"
-    if line.note:
-        fits = len(sides[-1]) + len(line.note) <= _ROW_LENGTH - 8
-        note = rf"\quad \text{{({line.note})}}"
+    if remark := line.remark(numbers).replace("−", "-"):
+        fits = len(sides[-1]) + len(remark) <= _ROW_LENGTH - 8
+        note = rf"\quad \text{{({remark})}}"
         rows[-1:] = [f"{rows[-1]} {note}"] if fits else [rows[-1], f"&{note}"]
     return rows
 
@@ -114,9 +116,7 @@ def line_rows(line: Line, numbers: NumberFormat, escape: Escape = text) -> list[
 def equation_rows(equation: Equation, numbers: NumberFormat) -> list[str]:
     """An equation in matrix form as the rows of an `align` environment."""
     left, _, right = (math(part) for part in equation.formula.partition(" = "))
-    rows, used = [f"{left} &= {right}" if right else f"{left} &"], _ROW_LENGTH if right else 0
-    if not equation.operands:
-        used = len(equation.formula)
+    rows, used = [f"{left} &= {right}" if right else f"{left} &"], len(equation.formula)
     for i, operands in enumerate([equation.operands, [equation.result]]):
         for position, operand in enumerate(operands):
             if isinstance(operand, str):
@@ -126,7 +126,7 @@ def equation_rows(equation: Equation, numbers: NumberFormat) -> list[str]:
                 )
             else:
                 piece, length = _matrix(operand, numbers.fixed if i else numbers.short)
-            if used + length > _ROW_LENGTH + 12:
+            if used + length > _ROW_LENGTH + 12 or (i, position) == (0, 0):
                 rows.append(r"&\quad" if position else "&")
                 used = 0
             rows[-1] += f"{'' if position else '='} {piece} "

@@ -2,6 +2,7 @@
 
 from micrograd_net.network.step import Step
 from micrograd_net.rules.activations import Activation
+from micrograd_net.teaching.comparison import first_difference
 from micrograd_net.teaching.inside import Inside, Scalar
 from micrograd_net.teaching.lines import Line, Term
 from micrograd_net.teaching.notation import NumberFormat, pretty
@@ -24,7 +25,7 @@ from micrograd_net_viz.theme import SMALLEST_TEXT
 
 
 def neuron_scene(step: Step, name: str, sample: int, numbers: NumberFormat) -> Scene:
-    inside, problem = Inside(step, name, sample), step.problem
+    inside, problem = Inside(step.right, name, sample), step.problem
     title = f"Inside neuron {pretty(name)}"
     if label := problem.labels.get(name):
         title += f" ({label})"
@@ -32,6 +33,12 @@ def neuron_scene(step: Step, name: str, sample: int, numbers: NumberFormat) -> S
     subtitle = (
         "Values flow right. Gradients flow left, multiplied by the local derivative on each wire."
     )
+    if step.mistake:
+        delta = inside.delta.quantity
+        subtitle = (
+            f"These are the right numbers. With the mistake {step.mistake.name}, "
+            f"δ here is {numbers.fixed(step[delta])}. {pretty(first_difference(step, numbers))}"
+        )
     if sample:
         subtitle += f" Sample {sample} of {len(problem.inputs):,}, and its own loss."
     scene.add(

@@ -25,7 +25,10 @@ def notes(
     return rendered(
         f"notes{suffix}",
         solution=solution,
-        matrices=matrix_form(subject, sample) if isinstance(subject, Step) and not neuron else {},
+        matrices=matrix_form(subject.right, sample)
+        if isinstance(subject, Step) and not neuron
+        else {},
+        is_mistaken=isinstance(subject, Step) and bool(subject.mistake),
         is_cut=isinstance(subject, Step) and len(subject.layers) > MOST_LAYERS,
         text=latex.text if suffix == ".tex" else _markdown_text,
         math=lambda formula: latex.math(formula, in_math).strip(),

@@ -61,6 +61,6 @@ def _line(line: Line, numbers: NumberFormat) -> dict[str, Any]:
         "symbol": symbol,
         "working": middle,
         "result": result,
-        "note": line.note,
+        "note": line.remark(numbers),
         "sources": line.sources,
     }

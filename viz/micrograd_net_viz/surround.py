@@ -53,7 +53,8 @@ def frame_marks(scene: Scene, frame: Frame, numbers: NumberFormat, position: str
     """A frame's worked lines, in the legend's place. As many are shown as can be read."""
     height = _legend_rows(scene.legend)[2]
     texts = [pretty(" = ".join(line.sides(numbers))) for line in frame.lines]
-    texts = [f"{t}  ({x.note})" if x.note else t for t, x in zip(texts, frame.lines, strict=True)]
+    remarks = [line.remark(numbers) for line in frame.lines]
+    texts = [f"{t} ({r})" if r else t for t, r in zip(texts, remarks, strict=True)]
     for size in (30, 26, 24, 22, 20, SMALLEST_TEXT):
         room = int((height - _PADDING) / (size * _LEADING)) - 1
         wrapped = [_wrapped(text, size, _INNER_WIDTH) for text in texts[: room + 1]]

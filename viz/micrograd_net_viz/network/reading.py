@@ -1,9 +1,12 @@
 """One sample of a step, as cells of text."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 from micrograd_net.network.quantities import Quantity
 from micrograd_net.network.step import Step
+from micrograd_net.teaching.comparison import Comparison
 from micrograd_net.teaching.notation import NumberFormat, pretty
 from micrograd_net_viz.cards import Cell
 from micrograd_net_viz.scene import shortened
@@ -13,7 +16,10 @@ _BACKWARD = ("delta", "grad", "grad_a")
 
 
 class Reading:
-    def __init__(self, step: Step, sample: int, numbers: NumberFormat) -> None:
+    def __init__(
+        self, step: Step, sample: int, numbers: NumberFormat, comparison: Comparison | None
+    ) -> None:
+        self.comparison = comparison
         self.step, self.problem, self.sample, self.numbers = step, step.problem, sample, numbers
 
     def of(self, kind: str, neuron: str = "") -> Quantity:
@@ -33,6 +39,32 @@ class Reading:
         cell = self.cell(quantity, filled)
         return [Cell(label, cell.colour, cell.bold, "left", cell.fill), cell]
 
+    def of_neuron(self, kinds: Iterable[str], neuron: str, filled: bool = True) -> list[list[Cell]]:
+        """A symbol and a number for each kind, and after each the number it is compared with."""
+        rows = []
+        for quantity in (self.of(kind, neuron) for kind in kinds):
+            rows.append(self.labelled(quantity.kind.replace("delta", "δ"), quantity, filled))
+            if self.comparison and quantity.kind in self.comparison.kinds:
+                other = self.compared(quantity)[1]
+                word = "wrong" if other.bold else "same"
+                rows.append([replace(other, text=word, bold=False, align="left"), other])
+        return rows
+
+    def compared(self, quantity: Quantity) -> list[Cell]:
+        """The right number, and the other one."""
+        assert self.comparison
+        cell, pair = self.cell(quantity), self.comparison.pair(quantity)
+        if not pair:
+            return [cell, Cell()]
+        is_wrong = self.comparison.is_wrong(quantity)
+        right, other = map(self.numbers.fixed, pair)
+        fill: Colour | None = "highlight" if quantity in self.comparison.marked else None
+        colour: Colour = "alert" if is_wrong else "muted"
+        return [
+            replace(cell, text=right),
+            Cell(other, colour, is_wrong, fill=fill, after=cell.quantity),
+        ]
+
     def label(self, neuron: str, size: int, room: float) -> str:
         """The user's own name for an input or an output."""
         return shortened(self.problem.labels.get(neuron, ""), size, room, bold=True)
@@ -45,11 +77,22 @@ class Reading:
         return abs(self.step[self.of("delta", neuron)]) / (self._largest_delta or 1)
 
     def largest(self, layer: int, count: int) -> list[str]:
-        """The neurons with the largest |δ|, or in layer −1 the largest inputs, in order."""
+        """The neurons with the largest |δ|, or in layer −1 the largest inputs, in order.
+
+        Those with a marked number are taken first.
+        """
         row = max(self.sample - 1, 0)
         sizes = self.step.layers[layer].delta[row] if layer >= 0 else self.problem.inputs[row]
-        chosen = sorted(range(len(sizes)), key=lambda i: -abs(sizes[i]))[:count]
-        return [self.problem.names[layer + 1][i] for i in sorted(chosen)]
+        names = self.problem.names[layer + 1]
+        ranked = sorted(
+            range(len(sizes)), key=lambda i: (names[i] not in self._marked, -abs(sizes[i]))
+        )
+        return [names[i] for i in sorted(ranked[:count])]
+
+    @cached_property
+    def _marked(self) -> set[str]:
+        marked = self.comparison.marked if self.comparison else ()
+        return {name for quantity in marked for name in (quantity.neuron, quantity.source)}
 
     @cached_property
     def _largest_delta(self) -> float:

@@ -49,7 +49,10 @@ def _capacity(reading: Reading, form: Form, layer: int, room: float) -> int:
     if form.stacked:
         is_output = layer == len(reading.problem.layers) - 1
         labelled = is_output and bool(reading.problem.output_names)
-        rows = 2 if layer < 0 else 2 + len(form.kinds) + is_output + labelled
+        compared = {*form.kinds, "delta"} & {
+            *(reading.comparison.kinds if reading.comparison else ())
+        }
+        rows = 2 if layer < 0 else 2 + len(form.kinds) + len(compared) + is_output + labelled
     room -= 3 * 1.3 * form.size
     pitch, wanted = (rows * _LEADING + _GAP) * form.size, reading.problem.sizes[layer + 1]
     if wanted * pitch <= room:
@@ -121,8 +124,7 @@ def _card(reading: Reading, form: Form, layer: int, name: str) -> Card:
 
     delta = reading.of("delta", name)
     bar = Cell(bar=reading.delta_share(name), fill="backward_fill", after=str(delta))
-    pairs = [reading.labelled(kind, reading.of(kind, name)) for kind in form.kinds]
-    pairs.append(reading.labelled("δ", delta))
+    pairs = reading.of_neuron([*form.kinds, "delta"], name)
     target = [reading.labelled("y", reading.of("y", name))] if name.startswith("o") else []
     if not form.stacked:
         row = [title, *(c for pair in pairs for c in pair), bar, *(c for p in target for c in p)]

@@ -82,6 +82,7 @@ def _layer(reading: Reading, layer: int, size: int) -> Column:
     match_columns(cores)
     # The top row is a short name, so the circle need only clear the corners of the bottom one.
     diameter = hypot(cores[0].width, cores[0].height - 1.5 * size) + 0.5 * size
+    diameter = max(diameter, cores[0].height + 1.4 * size)
     pieces = {
         name: _neuron(reading, name, table, core, diameter)
         for name, table, core in zip(names, tables, cores, strict=True)
@@ -93,26 +94,28 @@ def _layer(reading: Reading, layer: int, size: int) -> Column:
 def _weights(reading: Reading, name: str, size: int) -> Card:
     step = reading.step
     layer = reading.problem.layers[reading.problem.places[name][0]]
+    gradient, last = reading.comparison.headings if reading.comparison else ("∂L/∂w", "new w")
     rows = [
         [
             Cell("from", "muted", bold=True, align="left", fill="panel"),
             header("w", align="right"),
-            Cell("∂L/∂w", "backward", bold=True, fill="panel"),
-            header("new w", align="right"),
+            Cell(gradient, "backward", bold=True, fill="panel"),
+            header(last, align="right"),
         ]
     ]
     for source in step.sources_of(name):
         label = pretty(source) + "*" * (
             source == BIAS and (layer.shares_bias or not layer.train_bias)
         )
-        numbers = (reading.cell(step.parameter(k, name, source)) for k in ("w", "grad", "new"))
+        numbers = [reading.cell(step.parameter(k, name, source)) for k in ("w", "grad", "new")]
+        if reading.comparison:
+            numbers[1:] = reading.compared(step.parameter("grad", name, source))
         rows.append([Cell(label, "muted", align="left"), *numbers])
     return Card(rows, size, padding=0.3)
 
 
 def _core(reading: Reading, name: str, size: int) -> Card:
-    kinds = {"z": "z", "a": "a", "δ": "delta"}
-    rows = [reading.labelled(s, reading.of(kind, name), filled=False) for s, kind in kinds.items()]
+    rows = reading.of_neuron(["z", "a", "delta"], name, filled=False)
     return Card([[header(pretty(name), fill=None)], *rows], size, padding=0.22, leading=1.25)
 
 
@@ -147,12 +150,12 @@ def _target_cards(reading: Reading, size: int) -> tuple[dict[str, Card], Card]:
         if not reading.problem.is_fused:
             rows.append(reading.labelled("∂L/∂a", reading.of("grad_a", name)))
         targets[name] = Card(rows, size, padding=0.3)
-    loss = loss_card(reading, size)
+    loss = _loss_card(reading, size)
     match_columns([*targets.values(), loss])
     return targets, loss
 
 
-def loss_card(reading: Reading, size: int) -> Card:
+def _loss_card(reading: Reading, size: int) -> Card:
     losses = {"sample": reading.of("loss")} if reading.sample else {}
     rows = [reading.labelled(*named) for named in (losses | {"L": Quantity("loss")}).items()]
     return Card([[header("Loss", fill="forward_fill")], *rows], size, padding=0.3)

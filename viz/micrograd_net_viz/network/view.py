@@ -4,9 +4,10 @@ from itertools import pairwise
 
 from micrograd_net.network.quantities import Quantity
 from micrograd_net.network.step import Step
+from micrograd_net.teaching.comparison import Comparison, against_mistake
 from micrograd_net.teaching.conventions import outcome
 from micrograd_net.teaching.frames import step_frames
-from micrograd_net.teaching.notation import NumberFormat, exact
+from micrograd_net.teaching.notation import NumberFormat, exact, pretty
 from micrograd_net.teaching.working import Working
 from micrograd_net_viz.network.columns import Column
 from micrograd_net_viz.network.legend import legend
@@ -15,13 +16,18 @@ from micrograd_net_viz.network.rows import draw_rows
 from micrograd_net_viz.network.tables import draw_tables
 from micrograd_net_viz.scene import MARGIN, WIDTH, Scene, Text, Wire, curve, fitted, straight
 from micrograd_net_viz.surround import TITLE_BOTTOM, footer_top, title_marks
+from micrograd_net_viz.theme import Colour
 
 _MOST_BOLD_WIRES = 24  # between two layers; beyond this only the largest few stand out
 _NOTE_HEIGHT = 30
 
 
-def network_scene(step: Step, sample: int, numbers: NumberFormat) -> Scene:
-    problem, reading, working = step.problem, Reading(step, sample, numbers), Working(step, 6)
+def network_scene(
+    step: Step, sample: int, numbers: NumberFormat, comparison: Comparison | None = None
+) -> Scene:
+    problem, working = step.problem, Working(step, longest_sum=6)
+    comparison = comparison or against_mistake(step, numbers)
+    reading = Reading(step.right, sample, numbers, comparison)
     title = problem.title or f"A {problem.shape} network"
     scene = Scene(
         f"{title}: one training step",
@@ -31,29 +37,36 @@ def network_scene(step: Step, sample: int, numbers: NumberFormat) -> Scene:
     )
     top, bottom = TITLE_BOTTOM + 4, footer_top(scene) - _NOTE_HEIGHT - 6
 
-    columns = draw_tables(scene, reading, top, bottom)
+    remark = pretty(comparison.remark) if comparison else ""
+    columns = draw_tables(scene, reading, top, bottom - _NOTE_HEIGHT * bool(remark))
     has_tables = columns is not None
     if columns:
         note = "Thick ring: large |δ|. Thick wire: large |∂L/∂w|." + _bias_note(step)
     else:
-        trend = _trend(reading)
-        columns, missing = draw_rows(scene, reading, top, bottom - _NOTE_HEIGHT * bool(trend))
+        remark = remark or _trend(reading)
+        columns, missing = draw_rows(scene, reading, top, bottom - _NOTE_HEIGHT * bool(remark))
         note = _left_out(columns, missing)
-        if trend:
-            last = str(reading.of("delta", next(reversed(columns[1].pieces), "o1")))
-            y = bottom - _NOTE_HEIGHT / 2 + 3
-            scene.add(Text(MARGIN, y, trend, 24, "backward", bold=True, after=last))
     drawn = [name for column in columns for name in column.pieces]
     scene.add(*_wires(reading, columns, has_tables))
-    y = bottom + _NOTE_HEIGHT / 2 + 2
-    scene.add(Text(MARGIN, y, *fitted(note, 22, WIDTH - 2 * MARGIN), "muted"))
+
+    room: float = WIDTH - 2 * MARGIN
+    scene.add(Text(MARGIN, bottom + _NOTE_HEIGHT / 2 + 2, *fitted(note, 22, room), "muted"))
+    if remark:
+        last_delta = reading.of("delta", next(reversed(columns[1].pieces), "o1"))
+        after = step.mistake.first_difference if step.mistake else last_delta
+        y, text = bottom - _NOTE_HEIGHT / 2 + 3, fitted(remark, 24, room, bold=True)
+        scene.add(
+            Text(MARGIN, y, *text, "alert" if comparison else "backward", True, after=str(after))
+        )
 
     subtitle = f"One training step with η = {exact(problem.learning_rate)}"
-    if sample:
-        subtitle += f", showing sample {sample} of {len(problem.inputs):,}"
+    subtitle += f", showing sample {sample} of {len(problem.inputs):,}." if sample else "."
     beside = [mark.x for mark in scene.marks if not isinstance(mark, Wire) and mark.y < 60]
     room = min(beside, default=WIDTH) - 2 * MARGIN
-    scene.add(*title_marks(title, subtitle + ".", f"The loss {outcome(step, numbers)}.", room))
+    if comparison:
+        scene.add(*title_marks(comparison.headline, f"{title}. {subtitle}", room=room))
+    else:
+        scene.add(*title_marks(title, subtitle, f"The loss {outcome(step, numbers)}.", room))
     return scene
 
 
@@ -70,11 +83,14 @@ def _wires(reading: Reading, columns: list[Column], curved: bool) -> list[Wire]:
             ends = before.pieces[start].outlet, after.pieces[to].inlet(start)
             used_by = [reading.of("z", to), reading.of("delta", start), reading.of("grad_a", start)]
             is_bold = rank >= -bold
+            colour: Colour = "line" if is_bold else "faint"
+            is_marked = bool(reading.comparison and gradient in reading.comparison.marked)
             wires.append(
                 Wire(
                     curve(*ends) if curved else straight(*ends),
-                    "line" if is_bold else "faint",
+                    "alert" if is_marked else colour,
                     1.2 + 5 * abs(reading.step[gradient]) / largest if is_bold else 1,
+                    dashed=is_marked,
                     after=str(gradient),
                     lit_by=[*map(str, [*used_by, gradient, gradient._replace(kind="new")])],
                     joins=(start, to),

@@ -1,0 +1,1 @@
+"""Finite differences, verdicts, and the catalogue of mistakes."""

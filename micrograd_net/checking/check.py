@@ -1,0 +1,72 @@
+"""`micrograd-net check`, from Python."""
+
+import inspect
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from micrograd_net.checking.findings import CheckResult, Finding
+from micrograd_net.checking.network_checks import check_backprop, check_problem, friendly_problems
+from micrograd_net.checking.rule_checks import check_built_in_rules, check_rule
+from micrograd_net.errors import InputError
+from micrograd_net.network.problem_file import load_problem
+from micrograd_net.rules.activations import Activation
+from micrograd_net.rules.losses import Loss
+from micrograd_net.rules.names import LayerActivation, activation_named, loss_named
+from micrograd_net.rules.program import Program, as_rule
+
+_BACKPROPS = {"backprop": False, "batch_backprop": True}  # and whether each takes a batch
+
+
+def check(
+    subject: Any = None,
+    *,
+    activation: str | LayerActivation = "sigmoid",
+    output: str | LayerActivation = "sigmoid",
+    loss: str | Loss = "half_squared",
+    layers: int | None = None,
+    rules: str | PathLike[str] | None = None,
+    seed: int = 0,
+) -> CheckResult:
+    """Hold gradients to finite differences, and name the mistakes that explain a failure.
+
+    `subject` is nothing, for every built-in rule; a problem; a `.py` file; a class with `value`
+    and `slope`; or a function `backprop(weights, biases, x, y)`. One named `batch_backprop` gets
+    a row for each sample. `activation`, `output`, `loss` and `layers` say what network a backprop
+    function is meant for.
+    """
+    if subject is None:
+        return CheckResult(list(check_built_in_rules(seed)))
+    own: dict[str, Activation | Loss] = {}
+    if isinstance(subject, str | PathLike) and Path(subject).suffix.lower() == ".py":
+        program = Program(Path(subject))
+        own = program.rules(required=False)
+        functions = {name: program.names[name] for name in _BACKPROPS if name in program.names}
+        if not (own or functions):
+            raise InputError(
+                f"{subject}: has nothing to check. Define value(z) and slope(z, a), "
+                "or backprop(weights, biases, x, y)."
+            )
+    elif hasattr(subject, "slope"):
+        rule = as_rule(subject)
+        own, functions = {rule.name: rule}, {}
+    elif inspect.isroutine(subject):
+        functions = {
+            "batch_backprop" if subject.__name__ == "batch_backprop" else "backprop": subject
+        }
+    else:
+        return CheckResult([check_problem(load_problem(subject, rules=rules), seed)])
+
+    findings: list[Finding] = [check_rule(rule, seed) for rule in own.values()]
+    # A backprop is held to the true rules, so a student's own do not replace built-in ones here.
+    added: Mapping[str, object] = Program(Path(rules)).rules() if rules else {}
+    network = (
+        activation_named(activation, added),
+        activation_named(output, added),
+        loss_named(loss, added),
+    )
+    for name, function in functions.items():
+        problems = list(friendly_problems(*network, _BACKPROPS[name], layers, seed))
+        findings.append(check_backprop(function, problems, seed))
+    return CheckResult(findings)

@@ -1,0 +1,313 @@
+"""The catalogue of mistakes. Each is written once, as a change to a rule or to slopes on wires."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from micrograd_net.graph.node import Wire
+from micrograd_net.network.network import Network
+from micrograd_net.network.neuron import Layer
+from micrograd_net.network.problem import Problem
+from micrograd_net.rules.activations import Activation
+from micrograd_net.rules.arithmetic import Sum
+from micrograd_net.rules.losses import Squared
+from micrograd_net.rules.rule import Result
+from micrograd_net.rules.softmax import softmax
+
+# Changes a network that holds the problem's weights.
+Change = Callable[[Network], None]
+# The ways to make one mistake in a problem, each with its label, the commonest first.
+Variants = Iterator[tuple[str, Change]]
+
+_MOST_SINGLE_LAYERS = 8
+
+
+@dataclass(frozen=True)
+class Mistake:
+    name: str
+    variants: Callable[[Problem], Variants]
+    explanation: str  # what was done, then what to do
+    needs: str  # what a problem must have for the mistake to change anything
+
+
+def _editing(edit: Callable[[Network], None]) -> Change:
+    """Make `edit` run after every forward sweep, before the slopes are used."""
+
+    def install(network: Network) -> None:
+        network.between_sweeps = partial(edit, network)
+
+    return install
+
+
+def _scopes(problem: Problem, commonest: str = "") -> list[tuple[str, Sequence[int]]]:
+    """The sets of layers in which people make a mistake."""
+    count = len(problem.layers)
+    scopes: dict[str, Sequence[int]] = {
+        "in every layer": range(count),
+        "in the hidden layers": range(count - 1),
+        "in the output layer": [count - 1],
+        "in the last hidden layer": range(count - 1)[-1:],
+        **{f"in layer {k + 1}": [k] for k in range(min(count - 1, _MOST_SINGLE_LAYERS))},
+    }
+    return sorted(scopes.items(), key=lambda scope: scope[0] != commonest)
+
+
+def _by_layer(edit: Callable[[Layer], None], commonest: str = "") -> Callable[[Problem], Variants]:
+    def in_layers(layers: Sequence[int], network: Network) -> None:
+        for k in layers:
+            edit(network.layers[k])
+
+    def variants(problem: Problem) -> Variants:
+        for label, layers in _scopes(problem, commonest):
+            yield label, _editing(partial(in_layers, layers))
+
+    return variants
+
+
+# Wrong ways to get an activation's slope, given the activation f, z and a.
+WRONG_SLOPES: dict[str, Callable[[Activation, float, float], float]] = {
+    "slope-from-z": lambda f, z, a: f.slope(z, z),
+    "activation-twice": lambda f, z, a: f.slope(a, f.value(a)),
+    "slope-missing": lambda f, z, a: 1.0,
+}
+
+
+def _wrong_slope(name: str, layer: Layer) -> None:
+    for neuron in layer.neurons:
+        for wire in neuron.a.wires:
+            if isinstance(layer.activation, Activation):
+                wire.slope = WRONG_SLOPES[name](layer.activation, neuron.z.value, neuron.a.value)
+            elif name == "slope-missing":
+                wire.slope = float(wire.source is neuron.z)
+
+
+def _slope_after_fused(problem: Problem) -> Variants:
+    def own_slope(network: Network) -> None:
+        for wire, output in zip(network.loss_node.wires, network.outputs, strict=True):
+            wire.slope *= output.value * (1 - output.value)
+
+    def jacobian(network: Network) -> None:
+        deltas = [wire.slope for wire in network.loss_node.wires]
+        for j, wire in enumerate(network.loss_node.wires):
+            wire.slope = sum(
+                d * a.wires[j].slope for d, a in zip(deltas, network.outputs, strict=True)
+            )
+
+    if problem.is_fused:
+        yield "", _editing(own_slope)
+        if problem.layers[-1].activation is softmax:
+            yield "with the whole Jacobian", _editing(jacobian)
+
+
+def _updated_weights(problem: Problem) -> Variants:
+    def install(network: Network) -> None:
+        updated: dict[Wire, float] = {}  # by the wire that carries δ back along a weight
+
+        def use_them() -> None:
+            for wire, weight in updated.items():
+                wire.slope = weight
+
+        network.between_sweeps = use_them
+        for layer in network.layers[:0:-1]:
+            _, gradients = network.batch_gradients(problem.inputs, problem.targets, problem.batch)
+            gradient_of = dict(zip(network.parameters, gradients, strict=True))
+            for neuron in layer.neurons:
+                for weight, product in zip(neuron.weights, neuron.products, strict=True):
+                    updated[product.wires[1]] = (
+                        weight.value - problem.learning_rate * gradient_of[weight]
+                    )
+
+    yield "", install
+
+
+def _scaled_loss_slopes(factor: float) -> Change:
+    def scale(network: Network) -> None:
+        for wire in network.loss_node.wires:
+            wire.slope *= factor
+
+    return _editing(scale)
+
+
+def loss_factors(n: int) -> dict[str, float]:
+    """What a dropped or extra 2 or 1/n multiplies by, for n outputs."""
+    return {
+        "2": 2,
+        "1/2": 1 / 2,
+        "n": n,
+        "1/n": 1 / n,
+        "n/2": n / 2,
+        "2/n": 2 / n,
+        "2n": 2 * n,
+        "1/2n": 0.5 / n,
+    }
+
+
+def _loss_factor(problem: Problem) -> Variants:
+    n, loss = problem.sizes[-1], problem.loss
+    to_plain_error = 0.5 / loss.factor(n) if isinstance(loss, Squared) else 0  # leaves ŷ − y
+    for label, factor in sorted(loss_factors(n).items(), key=lambda f: f[1] != to_plain_error):
+        yield f"off by a factor of {label}", _scaled_loss_slopes(factor)
+
+
+def _batch_not_averaged(problem: Problem) -> Variants:
+    def undo_the_mean(network: Network) -> None:
+        for neuron in (neuron for layer in network.layers for neuron in layer.neurons):
+            from_weights = [product.wires[0] for product in neuron.products]
+            for wire in from_weights + [neuron.z.wires[-1]] * bool(neuron.bias):
+                wire.slope *= len(problem.inputs)
+
+    if problem.batch == "mean":
+        yield "", _editing(undo_the_mean)
+
+
+def _not_transposed(layer: Layer) -> None:
+    neurons = layer.neurons
+    if len(neurons) == len(neurons[0].weights):  # any other shape would not even multiply
+        for i, neuron in enumerate(neurons):
+            for j, product in enumerate(neuron.products):
+                product.wires[1].slope = neurons[j].weights[i].value
+
+
+def _one_path_only(problem: Problem) -> Variants:
+    def keep(chosen: Callable[[int, int], int], network: Network) -> None:
+        for layer in network.layers[1:]:
+            for i, neuron in enumerate(layer.neurons):
+                for j, product in enumerate(neuron.products):
+                    product.wires[1].slope *= i == chosen(j, len(layer.neurons))
+
+    yield "through the first neuron", _editing(partial(keep, lambda j, size: 0))
+    yield "through the last neuron", _editing(partial(keep, lambda j, size: size - 1))
+    yield "straight across", _editing(partial(keep, lambda j, size: min(j, size - 1)))
+
+
+def _softmax_diagonal(problem: Problem) -> Variants:
+    def drop_the_rest(network: Network) -> None:
+        for layer in network.layers:
+            for neuron in layer.neurons if layer.activation is softmax else ():
+                for wire in neuron.a.wires:
+                    wire.slope *= wire.source is neuron.z
+        if network.fused and network.layers[-1].activation is softmax:
+            for wire, y_hat in zip(network.loss_node.wires, network.outputs, strict=True):
+                y = y_hat.value - wire.slope
+                wire.slope = -y * (1 - y_hat.value)  # −y/ŷ · ŷ(1 − ŷ)
+
+    yield "", _editing(drop_the_rest)
+
+
+def _own_activation(layer: Layer) -> None:
+    for neuron in layer.neurons:
+        for product in neuron.products:
+            product.wires[0].slope = neuron.a.value
+
+
+class _SumWithoutBias(Sum):
+    def apply(self, *terms: float) -> Result:
+        return super().apply(*terms[:-1], 0.0)
+
+
+def _bias_forgotten(problem: Problem) -> Variants:
+    def forget(layers: Sequence[int], network: Network) -> None:
+        for neuron in (neuron for k in layers for neuron in network.layers[k].neurons):
+            if neuron.bias:
+                neuron.z.rule = _SumWithoutBias()
+
+    for label, layers in _scopes(problem):
+        yield label, partial(forget, layers)
+
+
+CATALOGUE = {
+    mistake.name: mistake
+    for mistake in [
+        Mistake(
+            "slope-from-z",
+            _by_layer(partial(_wrong_slope, "slope-from-z"), "in the hidden layers"),
+            "The slope has z where its formula needs the activation a, as in z(1 − z) or 1 − z². "
+            "Use a(1 − a) for sigmoid and 1 − a² for tanh, with a = f(z).",
+            "a sigmoid, tanh or exp layer whose slope is used",
+        ),
+        Mistake(
+            "activation-twice",
+            _by_layer(partial(_wrong_slope, "activation-twice")),
+            "The slope was taken at a instead of z, as in σ(a)(1 − σ(a)), which activates twice. "
+            "Either give f′ the value z, or use a directly, as in a(1 − a).",
+            "a curved activation whose slope is used",
+        ),
+        Mistake(
+            "slope-missing",
+            _by_layer(partial(_wrong_slope, "slope-missing"), "in the output layer"),
+            "The activation's slope f′(z), or ReLU's mask, was left out of δ. "
+            "Multiply what arrives at each neuron by its own slope before passing it on.",
+            "an activation whose slope is used and is not 1",
+        ),
+        Mistake(
+            "slope-after-fused",
+            _slope_after_fused,
+            "ŷ − y was multiplied by the output's slope, but with cross-entropy it already is δ. "
+            "The slope has cancelled against the logarithm, so use ŷ − y as it stands.",
+            "sigmoid with binary_cross_entropy, or softmax with cross_entropy",
+        ),
+        Mistake(
+            "updated-weights",
+            _updated_weights,
+            "A hidden δ was computed with weights that had already been updated. "
+            "Find every δ and gradient with the old weights, and only then update.",
+            "a hidden layer, and an update that moves the weights after it",
+        ),
+        Mistake(
+            "sign-flipped",
+            lambda problem: iter([("", _scaled_loss_slopes(-1))]),
+            "The error has the wrong sign for the update, so the step climbs the loss. "
+            "Pair ŷ − y with an update that subtracts, or y − ŷ with one that adds.",
+            "a gradient that is not zero",
+        ),
+        Mistake(
+            "loss-factor",
+            _loss_factor,
+            "A constant of the loss, a 2 or the 1/n over its n outputs, was dropped or added. "
+            "Differentiate the loss exactly as it is defined, factor and all.",
+            "a gradient that is not zero",
+        ),
+        Mistake(
+            "batch-not-averaged",
+            _batch_not_averaged,
+            "The samples' gradients were added up, but the batch's loss is their mean. "
+            "Divide the sum by the number of samples m.",
+            'two or more samples, with batch = "mean"',
+        ),
+        Mistake(
+            "not-transposed",
+            _by_layer(_not_transposed),
+            "δ was sent back through W instead of its transpose. "
+            "A neuron collects δ along its outgoing weights, which are a column of W: use Wᵀδ.",
+            "a square weight matrix, not symmetric, after the first layer",
+        ),
+        Mistake(
+            "one-path-only",
+            _one_path_only,
+            "Only one of a neuron's outgoing wires was counted. "
+            "Add up w · δ over every neuron of the next layer.",
+            "a hidden neuron that feeds two or more neurons",
+        ),
+        Mistake(
+            "softmax-diagonal",
+            _softmax_diagonal,
+            "Only the diagonal a(1 − a) of softmax's Jacobian was used, but each z moves every a. "
+            "Add the other terms, whose slope is −aᵢ·aⱼ.",
+            "a softmax layer of two or more neurons",
+        ),
+        Mistake(
+            "own-activation",
+            _by_layer(_own_activation),
+            "δ was multiplied by the neuron's own activation. "
+            "A weight's gradient is δ times the input that this weight multiplies.",
+            "a δ that is not zero",
+        ),
+        Mistake(
+            "bias-forgotten",
+            _bias_forgotten,
+            "The bias was left out of z in the forward pass. "
+            "Add it to the weighted sum before applying the activation.",
+            "a bias that is not zero",
+        ),
+    ]
+}

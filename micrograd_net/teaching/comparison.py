@@ -1,0 +1,80 @@
+"""Other numbers to show beside a step's own: a mistake's, or those of code under test."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from itertools import islice
+
+from micrograd_net.checking.diagnosis import differs
+from micrograd_net.checking.findings import Finding
+from micrograd_net.network.quantities import Quantity
+from micrograd_net.network.step import Step
+from micrograd_net.teaching.notation import NumberFormat
+from micrograd_net.teaching.working import symbol
+
+
+@dataclass(frozen=True)
+class Comparison:
+    headings: tuple[str, str]  # over the right gradients, and over the others
+    kinds: Collection[str]  # which of z, a and delta are compared, besides the gradients
+    pair: Callable[[Quantity], tuple[float, float] | None]  # the right number and the other
+    is_wrong: Callable[[Quantity], bool]
+    marked: Collection[Quantity]
+    headline: str
+    remark: str  # in the notation
+
+
+def against_mistake(wrong: Step, numbers: NumberFormat) -> Comparison | None:
+    made = wrong.mistake
+    if not made:
+        return None
+    return Comparison(
+        ("∂L/∂w", "mistake"),
+        ("z", "a", "delta") if made.first_difference.kind == "z" else ("delta",),
+        lambda q: (made.right[q], wrong[q]),
+        lambda q: differs(made.right, wrong, q),
+        [made.first_difference],
+        f"With the mistake {made}",
+        first_difference(wrong, numbers),
+    )
+
+
+def first_difference(wrong: Step, numbers: NumberFormat) -> str:
+    assert wrong.mistake
+    first = wrong.mistake.first_difference
+    true, mistaken = numbers.apart(wrong.right[first], wrong[first])
+    return f"The first wrong number is {symbol(first)}: {mistaken} instead of {true}."
+
+
+def side_by_side(wrong: Step, numbers: NumberFormat, most: int | None) -> list[list[str]]:
+    """A table of both steps. One that is too long starts at the first difference."""
+    assert wrong.mistake
+    right, first = wrong.right, wrong.mistake.first_difference
+    quantities = list(right.quantities())
+    start = quantities.index(first) if most and len(quantities) > most else None
+    rows = [["quantity", "right", "with the mistake", ""]]
+    for q in islice(quantities, start, None if start is None else start + 20):
+        if differs(right, wrong, q):
+            mark = "<- the first difference" if q == first else "differs"
+            rows.append([str(q), *numbers.apart(right[q], wrong[q]), mark])
+        else:
+            rows.append([str(q), numbers.fixed(right[q]), numbers.fixed(wrong[q]), ""])
+    return rows
+
+
+def against_differences(finding: Finding) -> Comparison:
+    """The gradients that were checked, beside their finite differences."""
+    assert finding.report
+    trial = finding.report.deciding
+    entries = {Quantity.parse(entry.name): entry for entry in trial.entries}
+    failing = {q for q, entry in entries.items() if entry.verdict == "fail"}
+    named = f", as from the mistake {' or '.join(finding.mistakes)}" if finding.mistakes else ""
+    return Comparison(
+        ("numeric", "analytic"),
+        (),
+        lambda q: (entries[q].numeric, entries[q].analytic) if q in entries else None,
+        failing.__contains__,
+        failing,
+        f"Gradient check: {finding.verdict}{named}",
+        f"Of the gradients checked: {trial.summary()}."
+        + " The wrong ones are marked." * bool(failing),
+    )

@@ -1,0 +1,99 @@
+"""Measures the rendered pictures in a real browser, with its own fonts at their own widths."""
+
+import re
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from micrograd_net import InputError, differentiate, examples, step_with_mistake, take_step
+from micrograd_net_viz import draw
+from tests.published import GRAPHS
+from tests.strategies import random_step
+
+FAULTS = """svg => {
+  document.body.innerHTML = svg;
+  const box = (node) => node.getBoundingClientRect(), canvas = box(document.querySelector("svg"));
+  const texts = [...document.querySelectorAll("text")].map((node) => {
+    const { left, right, top, bottom } = box(node), size = +node.getAttribute("font-size");
+    const middle = (top + bottom) / 2;
+    return { words: node.textContent, size, left, right, top: middle - size / 2, bottom: middle + size / 2 };
+  });
+  const meet = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+  const within = (a, b) => a.left > b.left - 1 && a.right < b.right + 1 && a.top > b.top - 1 && a.bottom < b.bottom + 1;
+  const shapes = [...document.querySelectorAll(".node polygon, .node ellipse, .node path")].map(box);
+  const faults = canvas.width === 1920 && canvas.height === 1080 ? [] : ["not a slide"];
+  texts.forEach((text, i) => {
+    if (text.size < 18) faults.push(`too small: ${text.words}`);
+    if (!within(text, canvas)) faults.push(`off the slide: ${text.words}`);
+    if (shapes.some((s) => meet(text, s) && !within(text, s))) faults.push(`overflows: ${text.words}`);
+    for (const other of texts.slice(0, i)) if (meet(text, other)) faults.push(`${text.words} on ${other.words}`);
+  });
+  return faults;
+}"""
+
+
+@pytest.fixture(scope="module")
+def faults(browser):
+    page = browser.new_page(viewport={"width": 2000, "height": 1200})
+    return lambda svg: page.evaluate(FAULTS, re.sub(r' textLength="[^"]*"', "", svg))
+
+
+def test_the_measurement_finds_faults(faults):
+    svg = draw(take_step()).svg()
+    assert any(" on " in fault for fault in faults(svg.replace(">0.4000<", ">0.4000000000<")))
+    assert any("too small" in fault for fault in faults(svg.replace('size="22.00"', 'size="17"')))
+
+
+@example([1, 1], "sigmoid", ("sigmoid", "half_squared"), 1, 1, 4, False, 0)
+@example([784, 100, 10], "relu", ("softmax", "cross_entropy"), 1e5, 1, 4, True, 0)
+@example([3] * 30, "sigmoid", ("linear", "squared"), 1, 1, 4, False, 5)
+@example([9] * 8, "leaky_relu", ("softmax", "squared"), 1e-120, 3, 12, True, 20)
+@given(
+    st.lists(st.one_of(st.integers(1, 4), st.integers(1, 30)), min_size=2, max_size=8),
+    st.sampled_from(["sigmoid", "tanh", "relu", "leaky_relu", "linear", "softplus", "softmax"]),
+    st.sampled_from(
+        [
+            ("sigmoid", "binary_cross_entropy"),
+            ("softmax", "cross_entropy"),
+            ("softmax", "squared"),
+            ("linear", "half_mean_squared"),
+        ]
+    ),
+    st.sampled_from([1, 1, 1e-9, 3e3, 1e40]),
+    st.sampled_from([1, 3]),
+    st.sampled_from([4, 4, 4, 1, 8, 12]),
+    st.booleans(),
+    st.integers(0, 200),
+)
+def test_any_shape_is_legible(
+    faults, sizes, hidden, head, scale, samples, decimals, labelled, pick
+):
+    names = {"input_names": ["a very long name of an input"] * sizes[0], "title": "Wide " * 40}
+    names["output_names"] = ["WWWW 李明 " * 5] * sizes[-1]
+    activations = [hidden] * (len(sizes) - 2) + [head[0]]
+    changes = names | {"delta": "error"} if labelled else {}
+    step = random_step(sizes, activations, head[1], scale, samples, **changes)
+    neurons = [name for names in step.problem.names[1:] for name in names]
+    network = draw(step, decimals=decimals)
+    figures = [network, draw(step, neuron=neurons[pick % len(neurons)], decimals=decimals)]
+    for figure in figures:
+        frames = figure.frames("layer")
+        assert faults(figure.svg()) == faults(frames[pick % len(frames)].svg()) == []
+
+
+@pytest.mark.parametrize("name", examples())
+def test_examples_are_legible_with_and_without_a_mistake(faults, name):
+    assert faults(draw(take_step(name)).svg()) == []
+    for mistake in ("bias-forgotten", "own-activation"):
+        try:
+            step = step_with_mistake(mistake, name)
+        except InputError:
+            continue
+        assert faults(draw(step).svg()) == faults(draw(step, neuron="o1").svg()) == []
+
+
+@pytest.mark.parametrize("expression", GRAPHS)
+def test_published_graphs_are_legible(faults, expression):
+    inputs = {n: v for n, (v, _) in GRAPHS[expression].items() if f"{n} =" not in expression}
+    assert faults(draw(differentiate(expression, **inputs)).svg()) == []

@@ -1,0 +1,94 @@
+"""What every matplotlib plot shares: the theme, the slide's size, and saving."""
+
+import io
+import logging
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from micrograd_net.files import suffix_of, write_files
+from micrograd_net_viz.theme import FONT, Theme
+
+PLOT_SUFFIXES = (".svg", ".png", ".pdf")
+
+# For letters that the main font lacks, on Linux, Windows and macOS.
+_FALLBACK_FONTS = [
+    "DejaVu Sans",
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "Microsoft YaHei",
+    "PingFang SC",
+]
+
+
+@dataclass(frozen=True, repr=False)
+class Plot:
+    """Shows itself in a notebook, and saves as SVG, PNG or PDF."""
+
+    description: str
+    theme: Theme
+    paint: Callable[[Any], None]  # draws on a matplotlib figure
+    suffixes = PLOT_SUFFIXES
+
+    def encoded(self, suffix: str) -> bytes:
+        logging.getLogger("matplotlib").setLevel(logging.ERROR)
+        import matplotlib
+        from matplotlib.figure import Figure
+
+        with matplotlib.rc_context(_style(self.theme)), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            figure, file = Figure(figsize=(16, 9), dpi=120, layout="constrained"), io.BytesIO()
+            self.paint(figure)
+            undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}.get(suffix)
+            figure.savefig(file, format=suffix[1:], metadata=undated)
+        return file.getvalue()
+
+    def save(self, path: str | PathLike[str]) -> None:
+        write_files({Path(path): self.encoded(suffix_of(Path(path), PLOT_SUFFIXES))})
+
+    def __repr__(self) -> str:
+        return f"Plot({self.description!r})"
+
+    def _repr_png_(self) -> bytes:
+        return self.encoded(".png")
+
+
+def _style(theme: Theme) -> Any:
+    from matplotlib.font_manager import fontManager
+
+    installed = {font.name for font in fontManager.ttflist}
+    inked = ["text.color", "axes.labelcolor", "xtick.color", "ytick.color"]
+    return {
+        **dict.fromkeys(inked, theme.ink),
+        **dict.fromkeys(["figure.facecolor", "axes.facecolor", "legend.facecolor"], theme.paper),
+        **dict.fromkeys(["axes.spines.top", "axes.spines.right"], False),
+        "axes.edgecolor": theme.line,
+        "axes.titleweight": "bold",
+        "axes.titlelocation": "left",
+        "figure.titleweight": "bold",
+        "figure.constrained_layout.h_pad": 0.15,
+        "figure.constrained_layout.w_pad": 0.2,
+        "font.family": [name for name in FONT.split(", ") + _FALLBACK_FONTS if name in installed],
+        "font.size": 16,  # 27 pixels on the slide
+        "legend.edgecolor": theme.faint,
+        "lines.linewidth": 2.5,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "micrograd-net",
+        "text.parse_math": False,  # a user's $5 is money
+    }
+
+
+def log_axis(axis: Any) -> None:
+    """Label a logarithmic axis in plain text, since mathematical text is switched off."""
+    from matplotlib.ticker import NullFormatter
+
+    low, high = sorted(axis.get_view_interval())
+    axis.set_major_formatter(_plain_number)
+    axis.set_minor_formatter(_plain_number if high < 6 * low else NullFormatter())
+
+
+def _plain_number(value: float, position: int) -> str:
+    return f"{value:.4g}".replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
