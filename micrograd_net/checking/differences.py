@@ -5,12 +5,13 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 
 EPSILON = sys.float_info.epsilon
 
 # Step sizes are scale · 4⁻ᵏ. Powers of two are added to a float almost without rounding.
 _FIRST, _COARSEST, _FINEST = 8, 1, 24
+# Uneven, or rounding could fall into step with them and look smooth.
+_OFFSETS = [k + math.sin(k * k) / 3 for k in range(1, 10)]
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ class Slice:
         """
         spacing = 1.37e-6 * self.scale
         while spacing < 0.05 * self.scale:
-            sides = [[self.shifted(sign * k * spacing) for k in range(1, 9)] for sign in (1, -1)]
+            sides = [[self.shifted(sign * k * spacing) for k in _OFFSETS] for sign in (1, -1)]
             if not all(map(math.isfinite, sides[0] + sides[1])):
                 return
             self.noise = max(self.noise, min(map(_roughness, sides)))
@@ -100,6 +101,13 @@ def _is_sharp(estimate: Estimate) -> bool:
 
 
 def _roughness(values: list[float]) -> float:
-    for _ in range(5):
-        values = [(after - before) / 2 for before, after in pairwise(values)]
-    return 4 * max(map(abs, values))
+    """The largest fifth divided difference, scaled so that noise keeps its size."""
+    sizes = []
+    for first in range(len(values) - 5):
+        window = _OFFSETS[first : first + 6]
+        weights = [1 / math.prod(t - other for other in window if other != t) for t in window]
+        changes = (
+            w * (value - values[first]) for w, value in zip(weights, values[first:], strict=False)
+        )
+        sizes.append(abs(sum(changes)) / math.hypot(*weights))
+    return 2 * max(sizes)

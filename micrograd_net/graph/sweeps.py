@@ -37,9 +37,9 @@ class Graph:
                 if not isfinite(node.value):
                     raise OverflowError
         except DomainError as error:
-            raise DomainError(f"at {node.label}: {error}") from None
+            raise DomainError(f"at {self._place(node)}: {error}") from None
         except OverflowError:
-            raise DomainError(f"at {node.label}: the value is not a finite number") from None
+            raise DomainError(f"at {self._place(node)}: the value is not a finite number") from None
         return self.output.value
 
     def backward(self) -> None:
@@ -61,7 +61,7 @@ class Graph:
         for node in reversed(self.nodes):
             if not (isfinite(node.gradient) and isfinite(node.value)):
                 what = "gradient" if isfinite(node.value) else "value"
-                raise DomainError(f"at {node.label}: the {what} is not a finite number")
+                raise DomainError(f"at {self._place(node)}: the {what} is not a finite number")
         return self
 
     @property
@@ -76,6 +76,14 @@ class Graph:
 
     def to_json(self) -> dict[str, object]:
         return {"output": self.output.label, "values": self.values, "gradients": self.gradients}
+
+    def _place(self, node: Node) -> str:
+        """A node's name or, if it has none, the first name that it feeds."""
+        named = node
+        for wire in self.wires:
+            if wire.source is named and not named.name:
+                named = wire.target
+        return named.label if named is node or not named.name else f"{node.label} in {named.name}"
 
     def __repr__(self) -> str:
         return f"Graph({len(self.nodes)} nodes, {len(self.wires)} wires, output={self.output})"

@@ -1,7 +1,6 @@
 """Neurons and layers, wired from scalar nodes."""
 
 from collections.abc import Sequence
-from math import nan
 
 from micrograd_net.graph.node import Node
 from micrograd_net.network.parameters import LayerParameters
@@ -20,12 +19,12 @@ class Neuron:
         self.name = name
         self.bias = bias
         self.weights = [Node(weight) for weight in weights]
-        in_z = f"a product in z.{name}"
         self.products = [
-            Node(nan, in_z, multiply, (weight, x))
+            Node(rule=multiply, sources=(weight, x))
             for weight, x in zip(self.weights, inputs, strict=True)
         ]
-        self.z = Node(nan, f"z.{name}", total, [*self.products, bias] if bias else self.products)
+        terms = [*self.products, bias] if bias else self.products
+        self.z = Node(name=f"z.{name}", rule=total, sources=terms)
 
     @property
     def delta(self) -> float:

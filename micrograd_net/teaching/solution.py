@@ -75,7 +75,7 @@ def _solve_step(
     listed = list(islice(wanted, None if full else MOST_LINES + 1))
 
     sections = [_given(step, numbers, chosen)]
-    if len(listed) > MOST_LINES:
+    if len(listed) > MOST_LINES and not full:
         chosen = problem.sample_numbered(sample)
         neuron = problem.neuron_named(neuron) if neuron else _largest_delta(step, chosen)
         own = [q for q in neuron_quantities(step, neuron) if q.sample in (0, chosen)]

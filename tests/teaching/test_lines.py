@@ -88,8 +88,8 @@ def test_the_terminal_shows_conventions_then_formula_numbers_and_result():
     )
     assert "one shared by the layer, frozen" in text
     assert (
-        "δ[o1] = (a[o1] − y1) · a[o1] · (1 − a[o1]) = (0.7514 − 0.01) × 0.7514 × (1 − 0.7514) = 0.1385"
-        in text
+        "δ[o1] = (a[o1] − y1) · a[o1] · (1 − a[o1]) = "
+        "(0.7514 − 0.01) × 0.7514 × (1 − 0.7514) = 0.1385" in text
     )
 
 
