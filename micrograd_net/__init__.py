@@ -7,7 +7,6 @@
 Pictures, pages and notes are in `micrograd_net_viz`.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from micrograd_net.checking.diagnosis import step_with_mistake
@@ -15,10 +14,12 @@ from micrograd_net.errors import DivergenceError, InputError
 from micrograd_net.graph.expression import differentiate
 from micrograd_net.graph.node import Node
 from micrograd_net.graph.sweeps import Graph
+from micrograd_net.lazy import on_first_use
 from micrograd_net.network.network import Network
 from micrograd_net.network.neuron import Layer, Neuron
 from micrograd_net.network.problem import Problem
 from micrograd_net.network.problem_file import example_text, examples, load_problem
+from micrograd_net.network.problem_text import problem_text
 from micrograd_net.network.step import Step, take_step
 from micrograd_net.rules.activations import Activation
 from micrograd_net.rules.losses import Loss
@@ -27,12 +28,17 @@ from micrograd_net.teaching.text import worked
 if TYPE_CHECKING:
     from micrograd_net.checking.check import check
     from micrograd_net.checking.gradient import check_gradient
+    from micrograd_net.training.model import load_model
+    from micrograd_net.training.train import train
 
 # These need NumPy, which takes longer to import than a step takes to work and draw.
-_ON_FIRST_USE = {
-    "check": "checking.check",
-    "check_gradient": "checking.gradient",
-}
+__getattr__, __dir__ = on_first_use(
+    __name__,
+    check="checking.check",
+    check_gradient="checking.gradient",
+    load_model="training.model",
+    train="training.train",
+)
 
 __all__ = [
     "Activation",
@@ -51,18 +57,11 @@ __all__ = [
     "differentiate",
     "example_text",
     "examples",
+    "load_model",
     "load_problem",
+    "problem_text",
     "step_with_mistake",
     "take_step",
+    "train",
     "worked",
 ]
-
-
-def __getattr__(name: str) -> object:
-    if name not in _ON_FIRST_USE:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_ON_FIRST_USE[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__

@@ -20,6 +20,13 @@ class DivergenceError(ArithmeticError):
     """Training made the numbers overflow."""
 
 
+def diverged(step: int, learning_rate: float, symptom: str) -> DivergenceError:
+    return DivergenceError(
+        f"training diverged at step {step:,}: {symptom}. The learning rate {learning_rate:g} is "
+        f"too large for these inputs; try {learning_rate / 10:g}, or scale the inputs down."
+    )
+
+
 @contextmanager
 def at(place: str) -> Iterator[None]:
     """Put `place` in front of any complaint raised inside."""
@@ -61,3 +68,8 @@ def choose(what: str, name: object, choices: Mapping[str, T], hints: Mapping[str
             return value
     advice = f" {hints[key]}" if key in hints else nearest(str(name), choices)
     raise InputError(f"unknown {what} {quoted(name)}.{advice} Valid: {', '.join(choices)}.")
+
+
+def one_of(what: str, name: object, valid: Iterable[str]) -> str:
+    """The proper spelling of one of a few words."""
+    return choose(what, name, {word: word for word in valid})

@@ -1,10 +1,10 @@
 """Reading and writing users' files."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from micrograd_net.errors import InputError, quoted
+from micrograd_net.errors import InputError, nearest, quoted, spelling
 
 # What editors and spreadsheets save. Naming them keeps short files from being misread.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]
@@ -20,13 +20,30 @@ def read_text(path: Path, max_bytes: int) -> str:
         if len(data) > max_bytes:
             raise InputError(f"{path}: is larger than the limit of {max_bytes // 10**6} MB.")
         text = data.decode(
-            chardet.detect(data, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+            chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+            or "utf-8"
         )
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
     except UnicodeError:
         raise InputError(f"{path}: is not a text file. Save it as plain text in UTF-8.") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def file_or_built_in(path: Path, names: Collection[str], kind: str, pattern: str) -> str | None:
+    """The built-in name that `path` stands for, or None for a file. A file comes first."""
+    name = {spelling(name): name for name in names}.get(spelling(str(path)))
+    try:
+        if path.is_file() or (path.exists() and not name):
+            return None
+    except OSError:
+        return None  # reading it will say what is wrong
+    if name:
+        return name
+    advice = nearest(str(path), [*names, *map(str, path.parent.glob(pattern))])
+    raise InputError(
+        f"{path}: there is no such file or {kind}.{advice} Built in: {', '.join(names)}."
+    )
 
 
 def suffix_of(path: Path, valid: Sequence[str]) -> str:
@@ -36,6 +53,13 @@ def suffix_of(path: Path, valid: Sequence[str]) -> str:
         problem = f"unknown suffix {quoted(path.suffix)}" if suffix else "has no suffix"
         raise InputError(f"{path}: {problem}. Valid: {', '.join(valid)}.")
     return suffix
+
+
+def refuse_to_replace(inputs: Iterable[str | Path], outputs: Iterable[Path]) -> None:
+    read = {os.path.realpath(path) for path in inputs}
+    for path in outputs:
+        if os.path.realpath(path) in read:
+            raise InputError(f"{path}: is an input, and would be lost. Choose another name.")
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:

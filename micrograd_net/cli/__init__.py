@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from micrograd_net.cli import check, console, step
+from micrograd_net.cli import check, console, step, train
 from micrograd_net.errors import DivergenceError, InputError
 
 app = typer.Typer(
@@ -19,6 +19,8 @@ app.command()(step.step)
 app.command()(step.graph)
 app.command()(step.examples)
 app.command()(check.check)
+app.command()(train.train)
+app.command()(train.predict)
 
 
 def main(arguments: list[str] | None = None) -> None:

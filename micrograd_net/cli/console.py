@@ -7,12 +7,12 @@ import os
 import shutil
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import typer
 
-from micrograd_net.wording import printable
+from micrograd_net.wording import printable, wrapped
 
 _SPELT_OUT = {
     **{"δ": "delta", "η": "eta", "σ": "sigma", "Σ": "sum", "∂": "d", "ŷ": "y_hat", "θ": "theta"},
@@ -50,6 +50,12 @@ def show(text: str) -> None:
 
 def show_json(result: object) -> None:
     show(json.dumps(result, allow_nan=False))
+
+
+def show_listing(about: Mapping[str, str], as_json: bool) -> None:
+    room = max(map(len, about)) + 3
+    rows = (wrapped(text, width(), f"  {name:<{room}}") for name, text in about.items())
+    show_json(about) if as_json else show("\n".join(rows))
 
 
 def note(message: str) -> None:

@@ -25,3 +25,11 @@ RulesFile = Annotated[
     Path | None,
     Option("--rules", metavar="FILE.py", help="Run this file, to use its activations and losses."),
 ]
+Header = Annotated[
+    bool | None,
+    Option("--header/--no-header", help="Whether the table has one.", show_default=False),
+]
+DecimalMark = Annotated[
+    str | None, Option("--decimal", metavar=".|,", help="The table's decimal mark, if unclear.")
+]
+DateOrder = Annotated[str | None, Option(metavar="dmy|mdy", help="For dates such as 01/02/2024.")]

@@ -17,7 +17,6 @@ from micrograd_net.network import problem_file
 from micrograd_net.network.step import Step, take_step
 from micrograd_net.teaching.notation import DEFAULT_DECIMALS
 from micrograd_net.teaching.text import worked
-from micrograd_net.wording import table_rows
 
 Names = Annotated[str | None, Option(metavar="A,B,…", help="Your own labels, split by commas.")]
 
@@ -94,9 +93,7 @@ def examples(
 ) -> None:
     """List the built-in examples, or write one out to edit."""
     if name is None and output is None:
-        titles = problem_file.examples()
-        rows = table_rows([list(row) for row in titles.items()])
-        console.show_json(titles) if as_json else console.show("\n".join(rows))
+        console.show_listing(problem_file.examples(), as_json)
         return
     text = problem_file.example_text(name or problem_file.DEFAULT_EXAMPLE)
     if output:

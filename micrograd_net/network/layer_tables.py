@@ -1,7 +1,7 @@
 """Reads the `[[layers]]` tables of a problem."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from micrograd_net.errors import InputError, at, choose
@@ -81,6 +81,27 @@ def read_layers(
                 raise InputError(f"train_bias: expected true or false, but found {found}.")
             layers.append(LayerParameters(activation, weights, _bias(table, size), train_bias))
     return tuple(layers)
+
+
+def random_layers(
+    sizes: Sequence[int],
+    activations: Sequence[object],
+    init: str,
+    starting_bias: float | None,
+    seed: int,
+) -> tuple[LayerParameters, ...]:
+    """`sizes` starts with the number of inputs."""
+    with at("sizes"):
+        inputs, *widths = (
+            validation.whole_number(n, least=1) for n in validation.items(sizes, "numbers")
+        )
+    if len(activations) != len(widths):
+        raise InputError(f"activation: give one, or one for each of the {len(widths)} layers.")
+    tables = [
+        {"activation": activation, "neurons": width, "init": init, "starting_bias": starting_bias}
+        for activation, width in zip(activations, widths, strict=True)
+    ]
+    return read_layers(layer_tables(tables), inputs, seed)
 
 
 def _size(table: dict[str, Any]) -> int:

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from math import isfinite
 
-from micrograd_net.errors import DivergenceError, DomainError, InputError, at, choose
+from micrograd_net.errors import DomainError, at, diverged, one_of
 from micrograd_net.graph.node import Node
 from micrograd_net.graph.sweeps import Graph
 from micrograd_net.memory import collector_paused
 from micrograd_net.network import validation
-from micrograd_net.network.layer_tables import layer_tables, read_layers
+from micrograd_net.network.layer_tables import random_layers
 from micrograd_net.network.neuron import Layer
 from micrograd_net.network.parameters import LayerParameters, Matrix, Vector, descend
 from micrograd_net.network.quantities import neuron_names
@@ -19,7 +19,7 @@ from micrograd_net.rules.fused import FUSED
 from micrograd_net.rules.losses import Loss, LossRule
 from micrograd_net.rules.names import LayerActivation, loss_named
 
-BATCHES = {"mean": "mean", "sum": "sum"}
+BATCHES = ("mean", "sum")
 
 
 class Network:
@@ -69,16 +69,10 @@ class Network:
         `activation` is one for all layers, or a list with one for each. `init` is "gaussian",
         "uniform", "xavier" or "he". With `starting_bias=None` there are no biases.
         """
-        with at("sizes"):
-            inputs, *widths = (validation.whole_number(size, least=1) for size in sizes or [0])
-        each = activation if isinstance(activation, list | tuple) else [activation] * len(widths)
-        if len(each) != len(widths):
-            raise InputError(f"activation: give one, or one for each of the {len(widths)} layers.")
-        tables = [
-            {"activation": f, "neurons": width, "init": init, "starting_bias": starting_bias}
-            for f, width in zip(each, widths, strict=True)
-        ]
-        return cls(read_layers(layer_tables(tables), inputs, seed), loss_named(loss))
+        each = (
+            activation if isinstance(activation, list | tuple) else [activation] * (len(sizes) - 1)
+        )
+        return cls(random_layers(sizes, each, init, starting_bias, seed), loss_named(loss))
 
     def forward(self, x: Vector, y: Vector) -> float:
         """The forward sweep for one sample. Returns its loss."""
@@ -130,14 +124,11 @@ class Network:
         ys = validation.target_rows(targets, len(xs), len(self.outputs), last, self.loss)
         rate = validation.learning_rate(learning_rate)
         try:
-            loss, gradients = self.batch_gradients(xs, ys, choose("batch", batch, BATCHES))
+            loss, gradients = self.batch_gradients(xs, ys, one_of("batch", batch, BATCHES))
         except DomainError as error:
             if not self.steps_taken:
                 raise
-            raise DivergenceError(
-                f"training diverged at step {self.steps_taken + 1} ({error}). "
-                f"The learning rate {rate:g} is too large for these inputs: try {rate / 10:g}."
-            ) from None
+            raise diverged(self.steps_taken + 1, rate, str(error)) from None
         self.update(gradients, rate)
         self.steps_taken += 1
         return loss

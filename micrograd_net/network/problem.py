@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from micrograd_net.errors import InputError, at, choose, quoted
+from micrograd_net.errors import InputError, at, one_of, quoted
 from micrograd_net.network import validation
 from micrograd_net.network.layer_tables import LAYER_KEYS, layer_tables, read_layers
 from micrograd_net.network.network import BATCHES, Network
@@ -72,8 +72,8 @@ class Problem:
             validation.target_rows(table["targets"], len(inputs), last.size, last.activation, loss),
             loss,
             validation.learning_rate(table["learning_rate"]),
-            choose("batch", table.get("batch", "mean"), BATCHES),
-            choose("delta", table.get("delta", "gradient"), {d: d for d in ("gradient", "error")}),
+            one_of("batch", table.get("batch", "mean"), BATCHES),
+            one_of("delta", table.get("delta", "gradient"), ("gradient", "error")),
             title,
             _labels(table, "input_names", len(inputs[0])),
             _labels(table, "output_names", last.size),
@@ -120,7 +120,8 @@ class Problem:
     def labels(self) -> dict[str, str]:
         """The user's own label for each input and output that has one."""
         inputs = zip(self.names[0], self.input_names, strict=False)
-        return dict([*inputs, *zip(self.names[-1], self.output_names, strict=False)])
+        outputs = zip(self.names[-1], self.output_names, strict=False)
+        return {name: label for name, label in [*inputs, *outputs] if label != name}
 
     def neuron_named(self, name: str) -> str:
         """The proper name of a hidden or output neuron."""

@@ -8,8 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from micrograd_net.errors import InputError, at, choose, nearest, quoted, spelling
-from micrograd_net.files import read_text
+from micrograd_net.errors import InputError, at, choose, quoted
+from micrograd_net.files import file_or_built_in, read_text
 from micrograd_net.network.network import Network
 from micrograd_net.network.problem import Problem
 from micrograd_net.rules.program import Program
@@ -53,8 +53,9 @@ def load_problem(
         return Problem.read({**table, "layers": [_fields(layer) for layer in layers]}, changes, own)
     if isinstance(source, Mapping):
         return Problem.read(source, changes, own)
-    path = _find(Path(source))
-    text = read_text(path, MAX_FILE_BYTES)
+    files = _example_files()
+    example = file_or_built_in(Path(source), files, "example", "*.toml")
+    text = read_text(files[example] if example else Path(source), MAX_FILE_BYTES)
     with at(str(source)):
         return Problem.read(_parse(text), changes, own)
 
@@ -75,23 +76,6 @@ def _example_files() -> dict[str, Path]:
 
 def _fields(record: Any) -> dict[str, Any]:
     return {name: getattr(record, name) for name in record.__dataclass_fields__}
-
-
-def _find(path: Path) -> Path:
-    """A file of the user's own comes before an example of the same name."""
-    files = _example_files()
-    example = {spelling(name): file for name, file in files.items()}.get(spelling(str(path)))
-    try:
-        if path.is_file() or (path.exists() and not example):
-            return path
-    except OSError:
-        return path  # reading it will say what is wrong
-    if example:
-        return example
-    advice = nearest(str(path), [*files, *map(str, path.parent.glob("*.toml"))])
-    raise InputError(
-        f"{path}: there is no such file or built-in example.{advice} Examples: {', '.join(files)}."
-    )
 
 
 def _parse(text: str) -> object:

@@ -144,7 +144,8 @@ class Working:
             )
         loss: Loss = self.problem.loss
         slope = "({ŷ} − {y})" if self.problem.is_fused else loss.slope_formula
-        if not slope:
+        divides_by_zero = "/ {ŷ}" in slope and self._of(q, "a").value in (0, 1)
+        if not slope or divides_by_zero:
             return fill(self._minus + "{g}", g=self._of(q, "grad_a")) if as_delta else ()
         return fill(negated(slope) if as_delta and self._minus else slope, **self._loss_operands(q))
 

@@ -100,7 +100,7 @@ def test_the_same_sample_twice(batch, times):
 def test_divergence_names_the_step_and_the_learning_rate():
     layers = [{"activation": "linear", "weights": [[1]]}]
     network = load_problem("regression", layers=layers, inputs=[10], targets=[0]).network()
-    with pytest.raises(DivergenceError, match=r"at step \d+ .* learning rate 1 is too large"):
+    with pytest.raises(DivergenceError, match=r"at step \d+: .* learning rate 1 is too large"):
         for _ in range(1000):
             network.train_step([10], [0], learning_rate=1)
 

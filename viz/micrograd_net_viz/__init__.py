@@ -1,8 +1,24 @@
-"""Pictures, slides, pages and notes for micrograd-net."""
+"""Pictures, slides, pages, plots and notes for micrograd-net."""
 
-from micrograd_net_viz.check_views import draw_check, error_plot
-from micrograd_net_viz.drawing import draw
-from micrograd_net_viz.export import save
-from micrograd_net_viz.figure import Figure
+from typing import TYPE_CHECKING
 
-__all__ = ["Figure", "draw", "draw_check", "error_plot", "save"]
+from micrograd_net.lazy import on_first_use
+
+if TYPE_CHECKING:
+    from micrograd_net_viz.check_views import draw_check, error_plot
+    from micrograd_net_viz.drawing import draw
+    from micrograd_net_viz.export import save
+    from micrograd_net_viz.training.export import save_run
+    from micrograd_net_viz.training.plots import plot
+
+__all__ = ["draw", "draw_check", "error_plot", "plot", "save", "save_run"]
+
+__getattr__, __dir__ = on_first_use(
+    __name__,
+    draw="drawing",
+    draw_check="check_views",
+    error_plot="check_views",
+    plot="training.plots",
+    save="export",
+    save_run="training.export",
+)

@@ -7,13 +7,13 @@ from os import PathLike
 from pathlib import Path
 from xml.etree import ElementTree
 
-from micrograd_net.errors import choose
+from micrograd_net.errors import one_of
 from micrograd_net.files import suffix_of, write_files
 from micrograd_net.teaching.frames import Frame
 from micrograd_net.teaching.notation import NumberFormat
 from micrograd_net_viz import dot, engine
 from micrograd_net_viz.scene import Box, Mark, Scene, Text, Wire
-from micrograd_net_viz.surround import PHASE_COLOURS, frame_marks, legend_marks
+from micrograd_net_viz.surround import PHASE_COLOURS, footer_top, frame_marks, legend_marks
 from micrograd_net_viz.theme import Theme
 
 PICTURE_SUFFIXES = (".svg", ".png", ".pdf", ".dot")
@@ -44,8 +44,8 @@ class Figure:
             slides.append(_as_revealed(self.scene, pending, frame) + footer)
         return [*(replace(self, marks=marks) for marks in slides), self]
 
-    def svg(self) -> str:
-        return ElementTree.tostring(self._svg_element(), encoding="unicode")
+    def svg(self, legend: bool = True) -> str:
+        return ElementTree.tostring(self._svg_element(legend), encoding="unicode")
 
     def dot(self) -> str:
         return dot.dot_source(self.marks, self.scene.width, self.scene.height, self.theme)
@@ -60,9 +60,10 @@ class Figure:
         """Write SVG, PNG, PDF or DOT, as the suffix says."""
         write_files({Path(path): self.encoded(suffix_of(Path(path), PICTURE_SUFFIXES))})
 
-    def _svg_element(self) -> ElementTree.Element:
+    def _svg_element(self, legend: bool = True) -> ElementTree.Element:
         scene = self.scene
-        return dot.svg(self.marks, scene.width, scene.height, self.theme, scene.description)
+        marks, height = (self.marks, scene.height) if legend else (scene.marks, footer_top(scene))
+        return dot.svg(marks, scene.width, height, self.theme, scene.description)
 
     def __repr__(self) -> str:
         return f"Figure({self.scene.description!r})"
@@ -74,7 +75,7 @@ class Figure:
 
 
 def frames_by(name: str) -> str:
-    return choose("kind of frame", name, {"layer": "layer", "neuron": "neuron"})
+    return one_of("kind of frame", name, ("layer", "neuron"))
 
 
 def _as_revealed(scene: Scene, pending: set[str], frame: Frame | None = None) -> list[Mark]:

@@ -3,14 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
-from xml.etree import ElementTree
 
 from micrograd_net.teaching.lines import Line
 from micrograd_net.teaching.notation import NumberFormat, pretty
-from micrograd_net_viz import dot
 from micrograd_net_viz.figure import Figure
 from micrograd_net_viz.scene import Text
-from micrograd_net_viz.surround import footer_top
 from micrograd_net_viz.templating import rendered
 from micrograd_net_viz.theme import FONT
 
@@ -35,10 +32,8 @@ def _view(figure: Figure, by: str) -> dict[str, Any]:
     for quantity in numbers:
         if quantity not in lines and (line := scene.line_of(quantity)):
             lines[quantity] = line
-    # The page has a panel of its own where a picture has its footer.
-    picture = dot.svg(scene.marks, scene.width, footer_top(scene), figure.theme, scene.description)
     return {
-        "svg": ElementTree.tostring(picture, encoding="unicode"),
+        "svg": figure.svg(legend=False),  # the page has a panel of its own there
         "legend": [
             {"heading": p.heading, "lines": p.lines, "colour": p.colour} for p in scene.legend
         ],

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from micrograd_net.files import suffix_of, write_files
+from micrograd_net.wording import printable
 from micrograd_net_viz.theme import FONT, Theme
 
 PLOT_SUFFIXES = (".svg", ".png", ".pdf")
@@ -31,6 +32,7 @@ class Plot:
     description: str
     theme: Theme
     paint: Callable[[Any], None]  # draws on a matplotlib figure
+    inches: tuple[float, float] = (16, 9)
     suffixes = PLOT_SUFFIXES
 
     def encoded(self, suffix: str) -> bytes:
@@ -40,7 +42,7 @@ class Plot:
 
         with matplotlib.rc_context(_style(self.theme)), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
-            figure, file = Figure(figsize=(16, 9), dpi=120, layout="constrained"), io.BytesIO()
+            figure, file = Figure(figsize=self.inches, dpi=120, layout="constrained"), io.BytesIO()
             self.paint(figure)
             undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}.get(suffix)
             figure.savefig(file, format=suffix[1:], metadata=undated)
@@ -81,13 +83,39 @@ def _style(theme: Theme) -> Any:
     }
 
 
+def label(name: object, most: int = 40) -> str:
+    """A user's text, short enough for an axis or a title."""
+    text = printable(str(name))
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def mixed(first: Any, second: Any, share: float) -> tuple[float, ...]:
+    """The colour that lies `share` of the way from one to another."""
+    from matplotlib.colors import to_rgb
+
+    return tuple(a + share * (b - a) for a, b in zip(to_rgb(first), to_rgb(second), strict=True))
+
+
+def class_colours(theme: Theme, count: int) -> list[Any]:
+    """Markers differ too, so the print theme can do with greys."""
+    if theme.forward == theme.backward:
+        return [mixed(theme.ink, theme.paper, 0.7 * i / (count - 1)) for i in range(count)]
+    return [theme.forward, theme.backward, *(f"C{2 + i % 8}" for i in range(count - 2))]
+
+
+def legend_beside(axes: Any, **style: float) -> None:
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, **style)
+
+
 def log_axis(axis: Any) -> None:
     """Label a logarithmic axis in plain text, since mathematical text is switched off."""
-    from matplotlib.ticker import NullFormatter
+    from matplotlib.ticker import LogLocator, NullFormatter
 
     low, high = sorted(axis.get_view_interval())
+    if high < 100 * low:
+        axis.set_major_locator(LogLocator(subs=(1, 3)))
     axis.set_major_formatter(_plain_number)
-    axis.set_minor_formatter(_plain_number if high < 6 * low else NullFormatter())
+    axis.set_minor_formatter(NullFormatter())
 
 
 def _plain_number(value: float, position: int) -> str:

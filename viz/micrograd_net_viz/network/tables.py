@@ -46,7 +46,7 @@ def _inputs(reading: Reading, size: int) -> Column:
         label = reading.label(name, size, room=10 * size)
         rows[1:1] = [[header(label, fill=None)]] if label else []
         cards[name] = Card(rows, size, padding=0, leading=1.25)
-    labelled = bool(reading.problem.input_names)
+    labelled = any(name in reading.problem.labels for name in cards)
     width = max(card.width for card in cards.values()) + 1.1 * size
 
     def piece(card: Card) -> Piece:

@@ -1,0 +1,1 @@
+"""Tables to numbers, and the built-in datasets."""

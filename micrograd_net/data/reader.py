@@ -1,0 +1,228 @@
+"""The one table reader: finds the separator, header and rows in a file as people save it."""
+
+import csv
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from itertools import chain, count, islice
+from pathlib import Path
+
+import numpy as np
+
+from micrograd_net.data.dates import looks_like_date
+from micrograd_net.data.numbers import is_missing, looks_like_number
+from micrograd_net.data.table import FORMULA_STARTS, Column, Table, listed, unique_names
+from micrograd_net.errors import InputError, at, quoted, spelling
+from micrograd_net.files import read_text
+from micrograd_net.wording import counted
+
+MAX_FILE_BYTES = 500_000_000
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 10_000
+MAX_CELLS = 60_000_000
+
+_SEPARATORS = "\t;|,"  # where several fit, the first wins: a comma may be a decimal mark
+_SAMPLE = 200
+_SUMMARY_ROW = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
+
+Row = tuple[int, list[str]]  # with its line number
+
+
+def read_table(path: Path, header: bool | None = None, expected: Collection[str] = ()) -> Table:
+    """Cells stay text. A row that holds one of the `expected` names is known to be the header."""
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise InputError(f"{path}: is a spreadsheet. Save it as CSV first.")
+    text = read_text(path, MAX_FILE_BYTES)
+    with at(str(path)):
+        if "\0" in text:
+            raise InputError("is not a text file. Save it as CSV.")
+        if text.count("\n") > 2 * MAX_ROWS:
+            raise InputError(f"has more than the limit of {MAX_ROWS:,} rows.")
+        lines = text.split("\n")
+        del text
+        separator = _separator(lines)
+        rows = _rows(lines, separator)
+        start = list(islice(rows, _SAMPLE))
+        if not start:
+            raise InputError("is empty.")
+        first, is_known = _first_row(start, {spelling(name) for name in expected})
+        has_header = (is_known or _is_header(start[first:])) if header is None else header
+        if not has_header and first and separator == "," and _are_split_decimals(start[first:]):
+            raise InputError(
+                f"line {start[first][0]}: is this one number with a decimal comma, or two columns? "
+                "Name both columns in the header, or write decimals with a point."
+            )
+        table = Table(str(path), [], np.zeros(0, np.intp), has_header, separator)
+        if first:
+            table.notes.append(f"Skipped {counted(first, 'line')} above the table.")
+        if not has_header:
+            table.notes.append("There is no header, so the columns go by their positions.")
+        names = [_tidy(cell) for cell in start[first][1]] if has_header else []
+        width = max(len(cells) for _, cells in start[first:])
+        _fill(table, names, width, chain(start[first + has_header :], rows))
+        return table
+
+
+def _separator(lines: list[str]) -> str:
+    if declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE):
+        lines[0] = ""
+        return declared[1]
+    shares = {}
+    for separator in _SEPARATORS:
+        try:
+            widths = [len(cells) for _, cells in islice(_rows(lines, separator), 30)]
+        except InputError:
+            continue
+        several = Counter(width for width in widths if width > 1)
+        shares[separator] = max(several.values(), default=0) / max(len(widths), 1)
+    best = max(shares.values(), default=0)
+    if best > 0.3:
+        return next(separator for separator, share in shares.items() if share >= 0.9 * best)
+    last = next((line.split() for line in reversed(lines) if line.strip()), [])
+    return " " if sum(map(looks_like_number, last)) > 1 else ","
+
+
+def _rows(lines: list[str], separator: str) -> Iterator[Row]:
+    """The rows that are not blank."""
+    source = (line.strip() if separator == " " else line + "\n" for line in lines)
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if reader.line_num == len(lines) > line + 1 and cells[-1].count("\n") > 1:
+                raise InputError(f"line {line}: a quotation mark is never closed.")
+            if any(map(str.strip, cells)):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f"line {line}: a cell is very long; is a quotation mark unclosed?"
+        ) from None
+
+
+def _filled(row: Row) -> list[str]:
+    return [cell.strip() for cell in row[1] if cell.strip()]
+
+
+def _first_row(start: list[Row], expected: set[str]) -> tuple[int, bool]:
+    """Where the table starts, below any title, and whether that row is known to be a header."""
+    matches = [sum(spelling(cell) in expected for cell in _filled(row)) for row in start[:30]]
+    if max(matches):
+        return matches.index(max(matches)), True
+    counts = [len(_filled(row)) for row in start]
+    usual = sorted(counts)[len(counts) * 3 // 4]
+    for i, row in enumerate(start[:30]):
+        cells, following = _filled(row), start[i + 1 : i + 2]
+        is_comment = cells[0].startswith("#") and len(cells) < usual
+        is_outdone = (
+            bool(following)
+            and counts[i + 1] > len(cells)
+            and not any(map(_is_value, _filled(following[0])))
+        )
+        if len(cells) > usual / 2 and not is_comment and not is_outdone:
+            return i, False
+    return 0, False
+
+
+def _is_value(cell: str) -> bool:
+    return looks_like_number(cell) or looks_like_date(cell)
+
+
+def _is_header(rows: list[Row]) -> bool:
+    """A header has words where values follow, or words that never come again among labels."""
+    first, below = [_tidy(cell) for cell in rows[0][1]], [cells for _, cells in rows[1:]]
+    if len(first) > 2 and list(filter(None, first)) == [
+        str(i) for i in range(len(_filled(rows[0])))
+    ]:
+        return True  # as pandas numbers its columns
+    if not below:
+        return not any(map(_is_value, first))
+    recurs, has_values = [], False
+    for j, name in enumerate(first[:50] + first[50:][-1:]):
+        j = j if j < 50 else len(first) - 1
+        cells = [_tidy(row[j]) for row in below if j < len(row) and not is_missing(row[j])]
+        if not cells or is_missing(name):
+            continue
+        if sum(map(_is_value, cells[:20])) > len(cells[:20]) / 2:
+            has_values = True
+            if not _is_value(name):
+                return True
+        elif len(set(cells)) <= len(cells) / 4 or not has_values:
+            recurs.append(name.casefold() in map(str.casefold, cells))
+    is_years = all(re.fullmatch(r"(19|20)\d\d", name) for name in first if _is_value(name))
+    return bool(recurs) and not any(recurs) and is_years
+
+
+def _are_split_decimals(rows: list[Row]) -> bool:
+    return all(re.fullmatch(r"-?\d+(,\d+)?", ",".join(cells)) for _, cells in rows)
+
+
+def _tidy(cell: str) -> str:
+    """Without padding, or the guards that keep a spreadsheet from reading text as a formula."""
+    cell = cell.strip()
+    if cell.startswith('="') and cell.endswith('"'):
+        return cell[2:-1]
+    if cell.startswith("'") and cell.lstrip("'").startswith(FORMULA_STARTS):
+        return cell[1:]
+    return cell if cell.isascii() else unicodedata.normalize("NFC", cell).strip("\ufeff\u200b")
+
+
+def _fill(table: Table, names: list[str], width: int, rows: Iterator[Row]) -> None:
+    if width > MAX_COLUMNS:
+        raise InputError(f"has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
+    codes: defaultdict[str, int] = defaultdict(count().__next__)
+    lines: list[int] = []
+    skipped: list[int] = []
+    most_rows = min(MAX_ROWS, MAX_CELLS // width)
+    named = max((j + 1 for j, name in enumerate(names) if name), default=width)
+
+    def each_row() -> Iterator[list[str]]:
+        for line, cells in rows:
+            if cells == names or (cells[0].startswith("# ") and len(cells) < width):
+                skipped.append(line)
+                continue
+            if len(cells) > named and (extra := next(filter(str.strip, cells[named:]), "")):
+                raise InputError(
+                    f"line {line}: {quoted(extra)} stands beyond the last of "
+                    f"{counted(named, 'column')}. "
+                    f"Put quotes around any cell that holds {quoted(table.separator)}."
+                )
+            lines.append(line)
+            if len(lines) > most_rows:
+                raise InputError(f"has more than {most_rows:,} rows, the limit at this width.")
+            yield cells if len(cells) == width else (cells + [""] * width)[:width]
+
+    grid = np.fromiter(map(codes.__getitem__, chain.from_iterable(each_row())), np.int32)
+    grid, texts = grid.reshape(-1, width), [_tidy(cell) for cell in codes]
+    while len(lines) > 1 and _is_footer([texts[code] for code in grid[len(lines) - 1]]):
+        skipped.append(lines.pop())
+    if not lines:
+        raise InputError("has a header, but no rows below it.")
+    if skipped:
+        table.notes.append(
+            f"Skipped as notes, totals or repeated headers: line {listed(sorted(skipped))}."
+        )
+
+    kept, position = [], np.zeros(len(texts), np.int32)
+    for name, cells in zip(
+        names + [""] * width, np.ascontiguousarray(grid[: len(lines)].T), strict=False
+    ):
+        used = np.unique(cells)
+        position[used] = np.arange(len(used))
+        distinct = [texts[code] for code in used.tolist()]
+        if name or any(distinct):
+            kept.append((name, distinct, position[cells].astype(np.min_scalar_type(len(used)))))
+    unique = unique_names(name for name, _, _ in kept)
+    table.columns = [Column(name, *rest) for name, (_, *rest) in zip(unique, kept, strict=True)]  # type: ignore[arg-type]
+    table.lines = np.array(lines)
+
+
+def _is_footer(cells: list[str]) -> bool:
+    """A row of totals, or a lone sentence such as a source."""
+    first, *others = [cell for cell in cells if cell] or [""]
+    is_sentence = len(cells) > 1 and not others and len(first.split()) > 1 and not _is_value(first)
+    is_total = bool(_SUMMARY_ROW.fullmatch(first) and others) and all(
+        map(looks_like_number, others)
+    )
+    return is_total or (is_sentence and bool(re.search(r"[:©.]|\d", first)))

@@ -1,0 +1,35 @@
+"""Writes a problem as a TOML file that reads back exactly."""
+
+import json
+
+from micrograd_net.network.problem import Problem
+
+
+def problem_text(problem: Problem) -> str:
+    is_batch = len(problem.inputs) > 1
+    top = {
+        "title": problem.title,
+        "loss": problem.loss.name,
+        "learning_rate": problem.learning_rate,
+        "inputs": problem.inputs if is_batch else problem.inputs[0],
+        "targets": problem.targets if is_batch else problem.targets[0],
+        "batch": problem.batch,
+        "delta": problem.delta,
+        "input_names": problem.input_names,
+        "output_names": problem.output_names,
+    }
+    layers = (vars(layer) | {"activation": layer.activation.name} for layer in problem.layers)
+    return "\n[[layers]]\n".join(map(_entries, [top, *layers]))
+
+
+def _entries(table: dict[str, object]) -> str:
+    return "".join(
+        f"{key} = {_value(value)}\n" for key, value in table.items() if value not in (None, "", ())
+    )
+
+
+def _value(value: object) -> str:
+    """For numbers, text and lists of them, JSON is also TOML."""
+    if isinstance(value, tuple) and isinstance(value[0], tuple):
+        return "[\n" + "".join(f"    {_value(row)},\n" for row in value) + "]"
+    return json.dumps(value, ensure_ascii=False)

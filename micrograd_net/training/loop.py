@@ -1,0 +1,98 @@
+"""Gradient descent over a dataset, on either engine."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from micrograd_net.data.dataset import Samples
+from micrograd_net.data.table import Indices
+from micrograd_net.errors import DomainError, diverged
+from micrograd_net.network.matrices import Array, MatrixNetwork
+from micrograd_net.network.network import Network
+from micrograd_net.network.parameters import LayerParameters
+from micrograd_net.rules.losses import Loss
+from micrograd_net.training.settings import Plan
+
+_RUNAWAY = 1e16  # times the first step's Σδ²
+
+
+class Engine(Protocol):
+    value: Array  # every parameter
+
+    def backpropagate(self, inputs: Array, targets: Array) -> Array: ...
+
+    def update(self, learning_rate: float) -> None: ...
+
+
+class ScalarEngine:
+    """The scalar graph, made to look like a `MatrixNetwork`."""
+
+    def __init__(self, layers: Sequence[LayerParameters], loss: Loss) -> None:
+        self.network = Network(layers, loss)
+        self.value = np.array([parameter.value for parameter in self.network.parameters])
+
+    def backpropagate(self, inputs: Array, targets: Array) -> Array:
+        for parameter, value in zip(self.network.parameters, self.value.tolist(), strict=True):
+            parameter.value = value
+        _, self._gradients = self.network.batch_gradients(inputs.tolist(), targets.tolist())
+        return np.array([neuron.delta for neuron in self.network.layers[-1].neurons])
+
+    def update(self, learning_rate: float) -> None:
+        self.network.update(self._gradients, learning_rate)
+        self.value[:] = [parameter.value for parameter in self.network.parameters]
+
+
+def engine_for(plan: Plan, layers: Sequence[LayerParameters]) -> Engine:
+    is_scalar = plan.settings.engine == "scalar"
+    return ScalarEngine(layers, plan.loss) if is_scalar else MatrixNetwork(layers, plan.loss)
+
+
+class Batch(NamedTuple):
+    rows: Indices | slice
+    learning_rate: float
+
+
+class Schedule:
+    """Which rows each step learns from. Any step can be looked up, so a run can be replayed."""
+
+    def __init__(self, plan: Plan, rows: int) -> None:
+        self.plan, self.rows = plan, rows
+        self.steps_per_epoch = math.ceil(rows / plan.batch_size)
+        self.steps = plan.epochs * self.steps_per_epoch
+
+    def after(self, steps_taken: int) -> Iterator[Batch]:
+        """Every batch from there on, without end."""
+        epoch, first = divmod(steps_taken, self.steps_per_epoch)
+        settings, size = self.plan.settings, self.plan.batch_size
+        while True:
+            rate = self.plan.rate_in(epoch)
+            if settings.shuffle and size < self.rows:
+                order = np.random.default_rng([settings.seed, epoch]).permutation(self.rows)
+                yield from (
+                    Batch(order[i : i + size], rate) for i in range(first * size, self.rows, size)
+                )
+            else:
+                yield from (
+                    Batch(slice(i, i + size), rate) for i in range(first * size, self.rows, size)
+                )
+            epoch, first = epoch + 1, 0
+
+
+def descent(
+    engine: Engine, samples: Samples, schedule: Schedule, start: int, stop: int
+) -> Iterator[int]:
+    """Take steps, yielding the count after each. Call it with NumPy's warnings off."""
+    inputs, targets, limit = samples.inputs, samples.targets, 0.0
+    for step, (rows, rate) in zip(range(start + 1, stop + 1), schedule.after(start), strict=False):
+        try:
+            delta: Any = engine.backpropagate(inputs[rows], targets[rows]).ravel()
+        except (DomainError, OverflowError) as error:
+            raise diverged(step, rate, str(error)) from None
+        size = delta.dot(delta)
+        limit = limit or _RUNAWAY * max(size, 1.0)
+        if not size < limit:
+            raise diverged(step, rate, "the error has exploded")
+        engine.update(rate)
+        yield step

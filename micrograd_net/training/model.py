@@ -1,0 +1,171 @@
+"""A trained network with all that it needs to read a table and answer in the target's own terms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from micrograd_net.data.coding import Coding, Label
+from micrograd_net.data.series import in_time_order
+from micrograd_net.data.sources import load_table
+from micrograd_net.data.table import Column, Table, csv_bytes, listed
+from micrograd_net.data.values import Values, label_key
+from micrograd_net.errors import InputError, quoted
+from micrograd_net.files import write_files
+from micrograd_net.network.matrices import Array, MatrixNetwork
+from micrograd_net.network.parameters import LayerParameters
+from micrograd_net.rules.losses import Loss
+from micrograd_net.training import model_file
+from micrograd_net.wording import counted, printable
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """`values` has one answer for each row of the table, or None where an input is missing."""
+
+    values: list[Label | None]
+    table: Table = field(repr=False)
+    target: str
+    next: float | None = None  # a series' forecast beyond its last row
+
+    @property
+    def notes(self) -> list[str]:
+        forecast = [] if self.next is None else [f"The next {quoted(self.target)}: {self.next:g}"]
+        return self.table.notes + forecast
+
+    def text(self) -> str:
+        """A line for each row."""
+        return "\n".join(
+            f"{x:.10g}" if isinstance(x, float) else "NA" if x is None else printable(str(x))
+            for x in self.values
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        forecast = {} if self.next is None else {"next": self.next}
+        return {"predictions": self.values, **forecast, "notes": self.table.notes}
+
+    def csv(self) -> bytes:
+        """The table as it was read, with the predictions as a last column."""
+        header = [*(column.name for column in self.table.columns), f"predicted {self.target}"]
+        cells = (column.cells() for column in self.table.columns)
+        return csv_bytes([header, *zip(*cells, self.values, strict=True)])
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    layers: tuple[LayerParameters, ...]
+    loss: Loss
+    coding: Coding
+
+    def predict(self, data: Any, **options: Any) -> list[Label | None]:
+        """One prediction for each row of a file, a DataFrame, an array or a list of rows."""
+        return self.predictions(data, **options).values
+
+    def predictions(
+        self,
+        data: Any,
+        *,
+        header: bool | None = None,
+        decimal: str | None = None,
+        date_order: str | None = None,
+    ) -> Predictions:
+        """As `predict`, with the table and the notes on how it was read."""
+        coding = self.coding
+        names = [name for name in coding.columns if not name.isdigit()]
+        values = Values(load_table(data, header=header, expected=names), decimal)
+        table, forecast = values.table, None
+        answers: list[Label | None] = [None] * len(table)
+        if window := coding.window:
+            column, *clock = self._matched(
+                table, [coding.target.name, *filter(None, [window.ordered_by])]
+            )
+            rows, _ = in_time_order(values, column, next(iter(clock), None), date_order)
+            if len(rows) < window.length:
+                raise InputError(f"{table.source}: this model needs at least {window.length} rows.")
+            series = values.numbers(column)[rows]
+            *found, forecast = (
+                series[window.length - 1 :] + self._answers(window.inputs(series))
+            ).tolist()
+            rows = rows[window.length :]
+            table.notes.append(
+                f"Each row is predicted from the {window.length} before it; the oldest have none."
+            )
+        else:
+            columns = self._matched(table, [feature.name for feature in coding.features])
+            inputs = coding.inputs(values, columns, np.arange(len(table)))
+            usable = ~np.isnan(inputs).any(axis=1)
+            rows, found = np.flatnonzero(usable), self._answers(inputs[usable]).tolist()
+            self._note_gaps(values, columns, usable)
+        for row, answer in zip(rows.tolist(), found, strict=True):
+            answers[row] = coding.target.labels[answer] if coding.target.labels else answer
+        return Predictions(answers, table, coding.target.name, forecast)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """As JSON, exact to the last bit."""
+        write_files({Path(path): self.encoded()})
+
+    def encoded(self) -> bytes:
+        return model_file.encoded(self.layers, self.loss, self.coding)
+
+    @cached_property
+    def _network(self) -> MatrixNetwork:
+        return MatrixNetwork(self.layers, self.loss)
+
+    def _answers(self, inputs: Array) -> Any:
+        with np.errstate(all="ignore"):
+            outputs = self._network.forward(inputs)[1][-1]
+            answers = self.coding.target.decoded(outputs)
+        if not (np.isfinite(outputs).all() and np.isfinite(answers).all()):
+            raise InputError(
+                "an input is so far from the training data that the network overflows."
+            )
+        return answers
+
+    def _matched(self, table: Table, names: Sequence[str]) -> list[Column]:
+        """By name. Without a header on either side, by position."""
+        found = [table.find(name) for name in names]
+        was_unnamed = self.coding.columns[0] == "column 1"
+        if table.has_header and all(found):
+            return [column for column in found if column]
+        if table.has_header and not was_unnamed:
+            absent = [name for name, column in zip(names, found, strict=True) if not column]
+            has = listed([column.name for column in table.columns])
+            raise InputError(
+                f"{table.source}: the model needs {listed(absent)}, but the columns are {has}."
+            )
+        without_target = [name for name in self.coding.columns if name != self.coding.target.name]
+        for layout in (self.coding.columns, without_target, names):
+            if len(layout) == len(table.columns) and set(names) <= set(layout):
+                return [table.columns[layout.index(name)] for name in names]
+        raise InputError(
+            f"{table.source}: has {counted(len(table.columns), 'column')}, but the model needs "
+            f"{len(names)}: {listed(names)}. Give each row as a list, or add a header."
+        )
+
+    def _note_gaps(self, values: Values, columns: list[Column], usable: Any) -> None:
+        table = values.table
+        if not usable.all():
+            lines = listed([table.row_name(row) for row in np.flatnonzero(~usable).tolist()])
+            table.notes.append(f"No prediction where an input is missing: {lines}.")
+        for feature, column in zip(self.coding.features, columns, strict=True):
+            known = set(map(label_key, feature.labels))
+            if known and (
+                new := [x for x in values.labels(column)[0] if label_key(x) not in known]
+            ):
+                table.notes.append(
+                    f"In {quoted(feature.name)}, labels unseen in training count as none of "
+                    f"the others: {listed(new)}."
+                )
+
+    def __repr__(self) -> str:
+        shape = "-".join(map(str, [self.layers[0].fan_in, *(layer.size for layer in self.layers)]))
+        return f"Model({shape}, predicting {self.coding.target.name!r})"
+
+
+def load_model(path: str | PathLike[str], *, rules: str | PathLike[str] | None = None) -> Model:
+    """A saved model. One that uses rules of your own needs their file again."""
+    return Model(*model_file.read(Path(path), Path(rules) if rules else None))

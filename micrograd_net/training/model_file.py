@@ -1,0 +1,108 @@
+"""The JSON form of a saved model."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from micrograd_net.data.coding import Coding, Feature, Target, Window
+from micrograd_net.errors import InputError, at
+from micrograd_net.files import read_text
+from micrograd_net.network import validation
+from micrograd_net.network.layer_tables import layer_tables, read_layers
+from micrograd_net.network.parameters import LayerParameters
+from micrograd_net.network.problem_file import MAX_FILE_BYTES
+from micrograd_net.rules.losses import Loss
+from micrograd_net.rules.names import loss_named
+from micrograd_net.rules.program import Program
+
+KIND, FORMAT = "micrograd-net model", 1
+
+
+def encoded(layers: Sequence[LayerParameters], loss: Loss, coding: Coding) -> bytes:
+    """Python writes each float with as many digits as it takes to read back the same bits."""
+    tables = [vars(layer) | {"activation": layer.activation.name} for layer in layers]
+    model = {"kind": KIND, "format": FORMAT, **asdict(coding), "loss": loss.name, "layers": tables}
+    entries = (
+        f"{json.dumps(key)}: {json.dumps(value, allow_nan=False)}" for key, value in model.items()
+    )
+    return ("{\n" + ",\n".join(entries) + "\n}\n").encode()
+
+
+def stored_json(path: Path, kind: str, newest: int) -> dict[str, Any]:
+    """A JSON file that this product wrote, of a format that this release can read."""
+    text = read_text(path, MAX_FILE_BYTES)
+    try:
+        stored = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        cause = f"is cut short or damaged ({error})" if kind in text[:100] else f"is not a {kind}"
+        raise InputError(f"{path}: {cause}.") from None
+    if not isinstance(stored, dict) or stored.get("kind") != kind:
+        raise InputError(f"{path}: is not a {kind}.")
+    with at(f"{path}: format"):
+        if validation.whole_number(stored.get("format"), least=1) > newest:
+            raise InputError(
+                f"{stored['format']} is newer than this release reads ({newest}). "
+                "Upgrade micrograd-net."
+            )
+    return stored
+
+
+def read(path: Path, rules: Path | None) -> tuple[tuple[LayerParameters, ...], Loss, Coding]:
+    stored, own = stored_json(path, KIND, FORMAT), Program(rules).rules() if rules else {}
+    with at(str(path)):
+        try:
+            coding = Coding(
+                tuple(map(_text, stored["columns"])),
+                tuple(Feature(**_checked(entry, Feature)) for entry in stored["features"]),
+                Target(**_checked(stored["target"], Target)),
+                Window(**_checked(stored["window"], Window)) if stored["window"] else None,
+            )
+            tables = layer_tables(stored["layers"])
+            if not all("weights" in table for table in tables):
+                raise KeyError("weights")
+            inputs = coding.window.length if coding.window else len(coding.input_names)
+            layers, loss = read_layers(tables, inputs, 0, own), loss_named(stored["loss"], own)
+        except KeyError as error:
+            raise InputError(f"is damaged: {error} is missing.") from None
+        except TypeError:
+            raise InputError("is damaged: an entry is not of the right kind.") from None
+        classes, outputs = len(coding.target.labels), coding.target.outputs
+        if layers[-1].size != outputs or (classes, outputs) not in (
+            (0, 1),
+            (2, 1),
+            (outputs, outputs),
+        ):
+            raise InputError("is damaged: the last layer does not fit the target.")
+        if not coding.columns or (coding.window and classes) or classes == 1:
+            raise InputError("is damaged: its columns and target do not fit together.")
+    return layers, loss, coding
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError
+    return value
+
+
+def _checked(entry: Any, record: type) -> dict[str, Any]:
+    """A record's fields, each of the type that the record declares."""
+    fields: dict[str, Any] = {}
+    for name, declared in record.__annotations__.items():
+        value = entry[name]
+        with at(name):
+            if declared is float:
+                fields[name] = validation.number(value)
+                if name.endswith("scale") and value <= 0:
+                    raise InputError("must be above 0.")
+            elif declared is int:
+                fields[name] = validation.whole_number(value, least=1)
+            elif declared is str:
+                fields[name] = _text(value)
+            else:
+                for label in value:
+                    is_text = record is Feature or isinstance(label, str)
+                    (_text if is_text else validation.number)(label)
+                fields[name] = tuple(value)
+    return fields

@@ -1,0 +1,197 @@
+"""A finished training run: its scores, its curves, and any of its steps on demand."""
+
+import html
+from collections import deque
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from micrograd_net.data.dataset import Dataset, Samples
+from micrograd_net.errors import InputError
+from micrograd_net.network.matrices import Array, MatrixNetwork
+from micrograd_net.network.parameters import LayerParameters
+from micrograd_net.network.problem import Problem
+from micrograd_net.network.problem_file import load_problem
+from micrograd_net.network.step import Step, take_step
+from micrograd_net.training import summary
+from micrograd_net.training.history import History
+from micrograd_net.training.loop import Schedule, descent, engine_for
+from micrograd_net.training.model import Model
+from micrograd_net.training.settings import Plan
+from micrograd_net.wording import counted, printable
+
+_MOST_ROWS_IN_A_CURVE = 1_000
+
+
+class Score(NamedTuple):
+    loss: float  # the mean over samples, of the coded targets
+    measure: str  # "accuracy", or "rmse" in the target's own units
+    value: float
+    baseline: float  # the same measure for the naive guess
+
+    @property
+    def beats_baseline(self) -> bool:
+        return (
+            self.value > self.baseline if self.measure == "accuracy" else self.value < self.baseline
+        )
+
+    def to_json(self) -> dict[str, float]:
+        return {"loss": self.loss, self.measure: self.value, "baseline": self.baseline}
+
+
+class Curves(NamedTuple):
+    """One entry for each recorded moment."""
+
+    steps: list[int]
+    train_loss: list[float]
+    test_loss: list[float]
+    mean_abs_delta: list[list[float]]  # by layer
+
+
+@dataclass(repr=False)
+class Run:
+    """Get one from `train`."""
+
+    dataset: Dataset
+    plan: Plan
+    start: tuple[LayerParameters, ...]
+    history: History
+    steps: int = 0
+    stopped: str = "the last epoch"
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        return Schedule(self.plan, len(self.dataset.train))
+
+    @property
+    def task(self) -> str:
+        return "classification" if self.dataset.coding.target.labels else "regression"
+
+    @cached_property
+    def model(self) -> Model:
+        return Model(
+            self.network_with(self.weights_at(self.steps)).snapshot(),
+            self.plan.loss,
+            self.dataset.coding,
+        )
+
+    @cached_property
+    def train(self) -> Score:
+        return self.score(self.weights_at(self.steps), self.dataset.train)
+
+    @cached_property
+    def test(self) -> Score | None:
+        held_out = self.dataset.test
+        return self.score(self.weights_at(self.steps), held_out) if held_out else None
+
+    def weights_at(self, steps: int) -> Array:
+        """After any number of steps. Between recorded moments, the run is replayed."""
+        if not 0 <= steps <= self.steps:
+            raise InputError(
+                f"there is no moment after {steps:,} steps; the run took {self.steps:,}."
+            )
+        recorded = self.history.before(steps)
+        if recorded == steps:
+            return self.history.moments[steps]
+        engine = engine_for(self.plan, self.start)
+        engine.value[:] = self.history.moments[recorded]
+        with np.errstate(all="ignore"):
+            deque(descent(engine, self.dataset.train, self.schedule, recorded, steps), maxlen=0)
+        return engine.value
+
+    def problem_at(self, steps: int, row: int | None = None) -> Problem:
+        """The step that follows `steps` steps: its weights, batch and learning rate.
+
+        `row` puts one training row, counted from 0, in place of the batch.
+        """
+        layers, coding = self.network_with(self.weights_at(steps)).snapshot(), self.dataset.coding
+        batch, rate = next(self.schedule.after(steps))
+        rows, train = batch if row is None else [row], self.dataset.train
+        return load_problem(
+            {"layers": [vars(layer) for layer in layers], "loss": self.plan.loss},
+            inputs=train.inputs[rows],
+            targets=train.targets[rows],
+            learning_rate=rate,
+            title=f"After {counted(steps, 'step')} on {printable(self.dataset.name)[-100:]}"
+            + ("" if row is None else f", training row {row + 1}"),
+            input_names=[printable(name)[:200] for name in coding.input_names],
+            output_names=[printable(name)[:200] for name in coding.target.output_names],
+        )
+
+    def step_at(self, steps: int, row: int | None = None) -> Step:
+        """That same step, worked on the scalar graph."""
+        return take_step(self.problem_at(steps, row))
+
+    @cached_property
+    def _network(self) -> MatrixNetwork:
+        return MatrixNetwork(self.start, self.plan.loss)
+
+    def network_with(self, weights: Array) -> MatrixNetwork:
+        self._network.value[:] = weights
+        return self._network
+
+    def answers(self, weights: Array, inputs: Array, start: Any = 0.0) -> Any:
+        """Numbers in the target's units, or positions among its labels."""
+        with np.errstate(all="ignore"):
+            return self._decoded(self.network_with(weights).forward(inputs)[1][-1], start)
+
+    def _decoded(self, outputs: Array, start: Any) -> Any:
+        target = self.dataset.coding.target
+        return target.decoded(outputs) if target.labels else target.decoded(outputs) + start
+
+    def score(self, weights: Array, samples: Samples) -> Score:
+        network = self.network_with(weights)
+        with np.errstate(all="ignore"):
+            (*_, z), (*_, outputs) = network.forward(samples.inputs)
+            loss = float(network.sample_losses(z, outputs, samples.targets).mean())
+            guesses = self._decoded(outputs, samples.start), samples.naive
+            if self.task == "classification":
+                return Score(
+                    loss, "accuracy", *(float(np.mean(g == samples.truth)) for g in guesses)
+                )
+            errors = (
+                np.hypot.reduce(g - samples.truth, initial=0) / np.sqrt(len(samples))
+                for g in guesses
+            )
+            return Score(loss, "rmse", *map(float, errors))
+
+    @cached_property
+    def curves(self) -> Curves:
+        """Worked out from the recorded moments, on at most a thousand evenly spaced rows."""
+        train, test = self.dataset.train, self.dataset.test
+        curves = Curves(list(self.history.moments), [], [], [])
+        for weights in self.history.moments.values():
+            network = self.network_with(weights)
+            for samples, losses in [(train, curves.train_loss), (test, curves.test_loss)]:
+                if samples:
+                    rows = samples.thinned(_MOST_ROWS_IN_A_CURVE)
+                    with np.errstate(all="ignore"):
+                        zs, activations = network.forward(samples.inputs[rows])
+                        targets = samples.targets[rows]
+                        losses.append(
+                            float(network.sample_losses(zs[-1], activations[-1], targets).mean())
+                        )
+                        if samples is train:
+                            deltas = network.deltas(zs, activations, targets)
+                            curves.mean_abs_delta.append([float(np.abs(d).mean()) for d in deltas])
+        return curves
+
+    @property
+    def epochs(self) -> float:
+        return self.steps / self.schedule.steps_per_epoch
+
+    def to_json(self) -> dict[str, Any]:
+        """What `micrograd-net train --json` prints."""
+        return summary.as_json(self)
+
+    def text(self, width: int = 100) -> str:
+        """What was decided about the data, the network and the training, and the scores."""
+        return summary.as_text(self, width)
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(self.text())}</pre>"

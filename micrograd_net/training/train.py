@@ -1,0 +1,164 @@
+"""`micrograd-net train`, from Python."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from micrograd_net.data.dataset import Choices, Dataset, prepare
+from micrograd_net.data.series import prepare_series
+from micrograd_net.data.sources import built_in, load_table
+from micrograd_net.data.values import Values
+from micrograd_net.errors import DivergenceError, InputError, at, diverged, one_of
+from micrograd_net.network import validation
+from micrograd_net.network.layer_tables import random_layers
+from micrograd_net.progress import with_progress
+from micrograd_net.rules.losses import Loss
+from micrograd_net.rules.names import LayerActivation, activation_named, loss_named
+from micrograd_net.rules.program import Program
+from micrograd_net.training.history import History
+from micrograd_net.training.loop import descent, engine_for
+from micrograd_net.training.run import Run
+from micrograd_net.training.settings import Plan, Settings
+
+_RETRIES = 3  # at a tenth of the learning rate each, if the default one diverges
+
+
+def train(
+    data: Any,
+    target: Any = None,
+    *,
+    hidden: int | Sequence[int] | None = None,
+    activation: str | LayerActivation | None = None,
+    output: str | LayerActivation | None = None,
+    loss: str | Loss | None = None,
+    init: str = "xavier",
+    learning_rate: float | None = None,
+    decay: float = 1.0,
+    decay_every: int = 1,
+    epochs: int | None = None,
+    stop_loss: float | None = None,
+    stop_accuracy: float | None = None,
+    batch_size: int | None = None,
+    shuffle: bool = True,
+    engine: str = "matrix",
+    seed: int = 0,
+    task: str | None = None,
+    window: int | None = None,
+    test_fraction: float | None = None,
+    split: str = "random",
+    scaling: str = "auto",
+    ignore: Sequence[str | int] = (),
+    labels: Sequence[str | int] = (),
+    header: bool | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    rules: str | PathLike[str] | None = None,
+) -> Run:
+    """Train a network on a file, a built-in dataset, a DataFrame, an array or a list of rows.
+
+    `target` is a column's name, its position from 1, or the values themselves; by default the last
+    column. Whatever is left as None is chosen to suit the data, and printing the run says how.
+    `batch_size=0` is the full batch. The learning rate is multiplied by `decay` every
+    `decay_every` epochs. `window=N` predicts a series from its last N values. Interrupting keeps
+    what was learnt. The other keywords are the command's options: see `micrograd-net train -h`.
+    """
+    own = Program(Path(rules)).rules() if rules else {}
+    settings = Settings(
+        None if activation is None else activation_named(activation, own),
+        None if output is None else activation_named(output, own),
+        None if loss is None else loss_named(loss, own),
+        [hidden] if isinstance(hidden, int) else hidden,
+        *(learning_rate, epochs, batch_size, decay, decay_every, stop_loss, stop_accuracy),
+        *(shuffle, init, one_of("engine", engine, ["matrix", "scalar"]), seed),
+    )
+    with at("test_fraction"):
+        if test_fraction is not None and not 0 <= validation.number(test_fraction) < 1:
+            raise InputError("expected a number from 0 up to, but not including, 1.")
+    is_named = target is None or isinstance(target, str | int)
+    if not is_named and isinstance(data, str | PathLike):
+        raise InputError("target: with a file, give the column's name or position.")
+    choices = Choices(
+        target if is_named else None,
+        task and one_of("task", task, ["classification", "regression"]),
+        test_fraction,
+        one_of("split", split, ["random", "ordered"]),
+        one_of("scaling", scaling, ["auto", "standard", "range", "none"]),
+        [ignore] if isinstance(ignore, str) else ignore,
+        [labels] if isinstance(labels, str) else labels,
+        seed,
+    )
+    values = Values(load_table(data, None if is_named else target, header), decimal)
+    code_target = partial(settings.code_target, scaled=choices.scaling != "none")
+    if window is None and (known := built_in(data)):
+        window = known.window
+    with np.errstate(all="ignore"):
+        if window is None:
+            dataset = prepare(values, choices, code_target)
+        else:
+            with at("window"):
+                validation.whole_number(window, least=1)
+            dataset = prepare_series(values, choices, code_target, window, date_order)
+    for samples in filter(None, [dataset.train, dataset.test]):
+        if not math.isfinite(samples.inputs.min() + samples.inputs.max() + samples.targets.max()):
+            raise InputError(f"{dataset.source}: its numbers are too large to be scaled.")
+
+    plan = settings.completed(dataset)
+    for _ in range(_RETRIES if learning_rate is None else 0):
+        try:
+            return _fit(dataset, plan)
+        except DivergenceError:
+            dataset.notes.append(
+                f"The learning rate {plan.learning_rate:g} diverged, so it was lowered."
+            )
+            plan = replace(plan, learning_rate=plan.learning_rate / 10)
+    return _fit(dataset, plan)
+
+
+def _fit(dataset: Dataset, plan: Plan) -> Run:
+    settings = plan.settings
+    activations = [plan.activation] * (len(plan.sizes) - 2) + [plan.output]
+    start = random_layers(plan.sizes, activations, settings.init, 0.0, settings.seed)
+    engine = engine_for(plan, start)
+    run = Run(dataset, plan, start, History(engine.value))
+    history, schedule = run.history, run.schedule
+    watches = settings.stop_loss is not None or settings.stop_accuracy is not None
+    try:
+        with np.errstate(all="ignore"):
+            steps = descent(engine, dataset.train, schedule, 0, schedule.steps)
+            for run.steps in with_progress(steps, schedule.steps, "step"):
+                if run.steps % history.stride == 0:
+                    history.record(run.steps, engine.value)
+                if watches and run.steps % schedule.steps_per_epoch == 0:
+                    score = run.score(engine.value, dataset.train)
+                    if settings.stop_loss is not None and score.loss <= settings.stop_loss:
+                        run.stopped = f"a training loss of {settings.stop_loss:g}"
+                        break
+                    if settings.stop_accuracy is not None and score.value >= settings.stop_accuracy:
+                        run.stopped = f"a training accuracy of {settings.stop_accuracy:g}"
+                        break
+    except KeyboardInterrupt:
+        run.stopped = "your interruption"
+    history.record(run.steps, engine.value)
+    _refuse_a_runaway(run)
+    return run
+
+
+def _refuse_a_runaway(run: Run) -> None:
+    """Saturating activations can keep every number finite while the loss grows out of all sense."""
+    if run.train.loss < 10 and (not run.test or math.isfinite(run.test.loss + run.test.value)):
+        return
+    steps, losses = run.curves.steps, run.curves.train_loss
+    limit = 100 * max(losses[0], 1)
+    if not run.train.loss < limit:
+        step = next(
+            (s for s, loss in zip(steps, losses, strict=True) if not loss < limit), run.steps
+        )
+        raise diverged(step, run.plan.learning_rate, "the loss has grown a hundredfold")
+    if run.test and not math.isfinite(run.test.loss + run.test.value):
+        raise InputError(f"{run.dataset.source}: a test row is so extreme that its loss overflows.")

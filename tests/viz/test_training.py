@@ -1,0 +1,71 @@
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from micrograd_net import take_step, train
+from micrograd_net.teaching.notation import NumberFormat
+from micrograd_net_viz import plot, save_run
+from tests.strategies import AWKWARD_TEXT
+
+
+def texts(figure):
+    root = ElementTree.fromstring(figure.encoded(".svg"))
+    return [element.text.strip() for element in root.iter() if element.tag.endswith("}text")]
+
+
+@pytest.mark.parametrize(
+    ("data", "title"),
+    [
+        ("moons", "Decision boundary"),
+        ("iris", "Confusion"),
+        ("curve", "Fitted curve"),
+        ("prices", "Predicted and actual"),
+        (np.random.default_rng(0).normal(size=(30, 4)), "Predicted against actual"),
+    ],
+)
+def test_each_kind_of_data_gets_its_plots(data, title):
+    shown = " ".join(texts(plot(train(data, epochs=3))))
+    assert all(part in shown for part in (title, "Loss", "Mean |δ| by layer", "baseline"))
+
+
+def test_the_confusion_matrix_counts_the_test_rows():
+    run = train("iris", epochs=2)
+    counts = [int(text) for text in texts(plot(run, "confusion")) if text.isdigit()]
+    assert np.reshape(counts, (3, 3)).sum(axis=1).tolist() == [10, 10, 10]
+    assert sum(counts[::4]) / 30 == run.test.value
+
+
+def test_labels_stay_text():
+    labels = [*AWKWARD_TEXT[:10], "_hidden", "$a$ *b*"]
+    run = train({"$x$": range(12), "</script>": [1, 5] * 6, "kind": labels}, epochs=1)
+    assert set(texts(plot(run, "fit"))) >= {*labels, "$x$", "</script>"}
+
+
+def test_the_slider_moves_curves_boundary_and_network_together(tmp_path, visit):
+    run = train("xor", epochs=900)
+    page = visit(save_run(run, tmp_path / "run.html")[0])
+    page.wait_for_selector("#picture svg")
+
+    def seen():
+        veil = page.locator(".future").first.bounding_box()["x"]
+        return (
+            veil,
+            page.get_attribute("#fit", "src"),
+            page.text_content('[data-quantity="delta.o1"]').strip(),
+        )
+
+    before = seen()
+    page.locator("#slider").fill("14")
+    page.keyboard.press("PageDown")
+    assert "After 225 steps" in page.inner_text("#caption")
+    veil, boundary, delta = seen()
+    assert veil > before[0]
+    assert boundary != before[1]
+    assert delta == NumberFormat().fixed(run.step_at(225, row=0)["delta.o1"])
+
+    with page.expect_download() as saved:
+        page.click("#download")
+    assert take_step(saved.value.path()).layers == run.step_at(225, row=0).layers
+    page.click("#play")
+    page.wait_for_selector("#caption:has-text('After 256 steps')")

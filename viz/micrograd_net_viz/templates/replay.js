@@ -1,0 +1,68 @@
+"use strict";
+
+const [slider, fit, picture, caption, play, enlarge, download] = [
+  "slider", "fit", "picture", "caption", "play", "enlarge", "download",
+].map((id) => document.getElementById(id));
+const last = Number(slider.max);
+let moments = [];
+let timer = null;
+
+function show(place) {
+  slider.value = place;
+  const moment = moments[slider.valueAsNumber];
+  if (!moment) return; // still unpacking
+  document.body.style.setProperty("--share", moment.share);
+  fit.src = moment.fit;
+  picture.innerHTML = moment.network;
+  caption.textContent = moment.caption;
+  slider.setAttribute("aria-valuetext", moment.caption);
+  download.hidden = !moment.problem;
+}
+
+function setPlaying(playing) {
+  clearInterval(timer);
+  timer = null;
+  play.setAttribute("aria-pressed", playing);
+  if (!playing) return;
+  if (slider.valueAsNumber === last) show(0);
+  timer = setInterval(() => {
+    show(slider.valueAsNumber + 1);
+    if (slider.valueAsNumber === last) setPlaying(false);
+  }, 400);
+}
+
+function goTo(place) {
+  setPlaying(false);
+  show(place);
+}
+
+slider.oninput = () => goTo(slider.valueAsNumber);
+play.onclick = () => setPlaying(timer === null);
+enlarge.onclick = () => enlarge.setAttribute("aria-pressed", document.body.classList.toggle("enlarged"));
+download.onclick = () => {
+  const moment = moments[slider.valueAsNumber];
+  const link = document.createElement("a");
+  link.href = `data:text/plain;charset=utf-8,${encodeURIComponent(moment.problem)}`;
+  link.download = `after-${moment.steps}-steps.toml`;
+  link.click();
+};
+
+// A presenter's clicker sends Page Up and Page Down, whatever has the focus.
+const MOVES = {
+  ArrowRight: 1, ArrowDown: 1, PageDown: 1, End: last,
+  ArrowLeft: -1, ArrowUp: -1, PageUp: -1, Home: -last,
+};
+document.onkeydown = (event) => {
+  if (event.altKey || event.ctrlKey || event.metaKey) return;
+  if (event.key in MOVES) goTo(slider.valueAsNumber + MOVES[event.key]);
+  else if (event.key === " " && event.target.tagName !== "BUTTON") play.click();
+  else return;
+  event.preventDefault();
+};
+
+const packed = atob(JSON.parse(document.getElementById("data").textContent));
+const stream = new Blob([Uint8Array.from(packed, (byte) => byte.charCodeAt(0))]).stream();
+new Response(stream.pipeThrough(new DecompressionStream("gzip"))).json().then((unpacked) => {
+  moments = unpacked;
+  show(slider.valueAsNumber);
+});

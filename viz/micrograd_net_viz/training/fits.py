@@ -1,0 +1,149 @@
+"""Panels that show what a network has learnt at one moment."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from micrograd_net.data.dataset import Samples
+from micrograd_net.data.dates import date_of
+from micrograd_net.network.matrices import Array
+from micrograd_net.training.run import Run
+from micrograd_net_viz.plotting import class_colours, label, legend_beside, mixed
+from micrograd_net_viz.theme import Theme
+
+Fit = Callable[..., None]  # draws on axes, given the moment's weights
+
+_MOST_POINTS = 1_500
+_MOST_NAMED_CLASSES = 12
+_MARKERS = "o^sDvP<X>*ph"
+
+
+def fit_for(run: Run) -> Fit:
+    """The most telling picture that this kind of data allows."""
+    coding = run.dataset.coding
+    axes_needed = 0 if any(feature.labels for feature in coding.features) else len(coding.features)
+    if coding.target.labels:
+        return boundary if axes_needed == 2 else confusion
+    return series if coding.window else fitted_curve if axes_needed == 1 else against_actual
+
+
+def boundary(axes: Any, run: Run, theme: Theme, weights: Array) -> None:
+    features, labels = run.dataset.coding.features, run.dataset.coding.target.labels
+    offsets, scales = np.array([(feature.offset, feature.scale) for feature in features]).T
+    grid = np.stack(np.meshgrid(_span(run, 0, 160), _span(run, 1, 160)), axis=-1)
+    classes = run.answers(weights, grid.reshape(-1, 2)).reshape(grid.shape[:2])
+    (left, bottom), (right, top) = grid[[0, -1], [0, -1]] * scales + offsets
+    colours = class_colours(theme, len(labels))
+    tints = [mixed(theme.paper, colour, 0.22) for colour in colours]
+    extent = left, right, bottom, top
+    axes.imshow(np.array(tints)[classes], origin="lower", extent=extent, aspect="auto")
+    for samples, is_test in _parts(run):
+        points, truth = (samples.inputs * scales + offsets)[_some(samples)], samples.truth
+        for i, colour in enumerate(colours):
+            axes.scatter(
+                *points[truth[_some(samples)] == i].T,
+                s=160 if len(samples) < 20 else 36,
+                marker=_MARKERS[i % len(_MARKERS)],
+                facecolors=[theme.paper if is_test else colour],
+                edgecolors=[colour],
+                label=None if is_test else f" {label(labels[i], 14)}",
+            )
+    title = "Decision boundary" + " (test rows hollow)" * bool(run.dataset.test)
+    axes.set(title=title, xlabel=label(features[0].name), ylabel=label(features[1].name))
+    if len(labels) <= _MOST_NAMED_CLASSES:
+        legend_beside(axes, handletextpad=0)
+
+
+def confusion(axes: Any, run: Run, theme: Theme, weights: Array) -> None:
+    from matplotlib.colors import LinearSegmentedColormap
+
+    samples, where = run.dataset.judged
+    labels = run.dataset.coding.target.labels
+    counts = np.zeros((len(labels), len(labels)), int)
+    np.add.at(counts, (samples.truth, run.answers(weights, samples.inputs)), 1)
+    most = np.bincount(samples.truth).max()
+    shades = LinearSegmentedColormap.from_list("", [theme.paper, theme.forward])
+    axes.imshow(counts, cmap=shades, vmin=0, vmax=most, aspect="auto")
+    title = f"Confusion: {np.trace(counts):,} of {len(samples):,} {where} rows right"
+    axes.set(title=title, xlabel="predicted", ylabel="actual")
+    if len(labels) > _MOST_NAMED_CLASSES:
+        axes.set(xticks=[], yticks=[], xlabel=f"predicted ({len(labels)} classes in order)")
+        return
+    names = [label(name, 16) for name in labels]
+    slant = {"rotation": 30, "ha": "right"} if len(names) * max(map(len, names)) > 48 else {}
+    axes.set_xticks(range(len(names)), names, **slant)
+    axes.set_yticks(range(len(names)), names)
+    for (actual, predicted), count in np.ndenumerate(counts):
+        if count or len(labels) <= 5:
+            colour = theme.paper if count > 0.6 * most else theme.ink
+            axes.text(predicted, actual, count, ha="center", va="center", color=colour)
+
+
+def fitted_curve(axes: Any, run: Run, theme: Theme, weights: Array) -> None:
+    [feature] = run.dataset.coding.features
+    for samples, is_test in _parts(run):
+        x = samples.inputs[:, 0] * feature.scale + feature.offset
+        fill, name = (theme.paper, "test") if is_test else (theme.line, "train")
+        points = x[_some(samples)], samples.truth[_some(samples)]
+        axes.scatter(*points, s=30, facecolors=fill, edgecolors=theme.line, label=name)
+    axes.set_ylim(axes.get_ylim())  # the same at every moment
+    x = _span(run, 0, 300)
+    y = run.answers(weights, x[:, None])
+    axes.plot(x * feature.scale + feature.offset, y, color=theme.forward, lw=3.5, label="network")
+    axes.set(title="Fitted curve", xlabel=label(feature.name), ylabel=_target(run))
+    legend_beside(axes, handlelength=1)
+
+
+def against_actual(axes: Any, run: Run, theme: Theme, weights: Array) -> None:
+    samples, where = run.dataset.judged
+    actual = samples.truth[_some(samples)]
+    ends = [actual.min(), actual.max()]
+    axes.plot(ends, ends, "--", color=theme.line)
+    axes.set_ylim(axes.get_ylim())
+    predicted = run.answers(weights, samples.inputs[_some(samples)])
+    axes.scatter(actual, predicted, s=30, color=theme.forward, alpha=0.5)
+    axes.set(title=f"Predicted against actual, {where} rows", ylabel="predicted")
+    axes.set(xlabel=f"actual {_target(run)}")
+
+
+def series(axes: Any, run: Run, theme: Theme, weights: Array) -> None:
+    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+
+    samples, where = run.dataset.judged
+    assert samples.times is not None
+    latest = slice(-80, None)  # few enough to see that a prediction trails by a day
+    times: Any = samples.times[latest]
+    if run.dataset.has_dates:
+        times = [date_of(serial) for serial in times]
+        ticks = AutoDateLocator(minticks=2, maxticks=7)  # type: ignore[no-untyped-call]
+        axes.xaxis.set_major_locator(ticks)
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(ticks))  # type: ignore[no-untyped-call]
+    axes.plot(times, samples.truth[latest], ".-", color=theme.ink, lw=1.5, label="actual")
+    axes.margins(y=0.25)
+    axes.set_ylim(axes.get_ylim())
+    predicted = run.answers(weights, samples.inputs, samples.start)[latest]
+    axes.plot(times, predicted, ".--", color=theme.forward, label="predicted")
+    title = f"Predicted and actual: the last {len(times)} {where} rows"
+    axes.set(title=title, ylabel=_target(run))
+    axes.legend(loc="upper right", ncols=2)
+
+
+def _parts(run: Run) -> list[tuple[Samples, bool]]:
+    train, test = run.dataset.train, run.dataset.test
+    return [(train, False), (test, True)] if test else [(train, False)]
+
+
+def _some(samples: Samples) -> slice:
+    return samples.thinned(_MOST_POINTS)
+
+
+def _span(run: Run, column: int, count: int) -> Array:
+    """Evenly spaced values of one scaled input, reaching a little beyond the data."""
+    seen = np.concatenate([samples.inputs[:, column] for samples, _ in _parts(run)])
+    margin = (0.25 if len(seen) < 20 else 0.06) * (np.ptp(seen) or 1)
+    return np.linspace(float(seen.min() - margin), float(seen.max() + margin), count)
+
+
+def _target(run: Run) -> str:
+    return label(run.dataset.coding.target.name)

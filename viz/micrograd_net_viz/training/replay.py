@@ -1,0 +1,85 @@
+"""An offline page with a slider over a training run. Every picture in it is made here."""
+
+import gzip
+import json
+from base64 import b64encode
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from micrograd_net.errors import choose
+from micrograd_net.network.problem_text import problem_text
+from micrograd_net.network.step import take_step
+from micrograd_net.progress import with_progress
+from micrograd_net.training import summary
+from micrograd_net.training.run import Run
+from micrograd_net.wording import counted
+from micrograd_net_viz.drawing import draw
+from micrograd_net_viz.plotting import Plot
+from micrograd_net_viz.templating import rendered
+from micrograd_net_viz.theme import FONT, THEMES, Theme
+from micrograd_net_viz.training.curves import delta_curves, loss_curves
+from micrograd_net_viz.training.fits import fit_for
+from micrograd_net_viz.training.plots import headline
+
+Bounds = tuple[float, ...]  # left, bottom, width and height, as fractions of a picture
+
+_PANEL_INCHES = 8.4, 4.6
+_LARGE = 5_000  # parameters; such a network gets fewer moments, and no problem files
+
+
+def replay(run: Run, decimals: int, theme: str) -> str:
+    colours = choose("theme", theme, THEMES)
+    is_large = len(run.weights_at(0)) > _LARGE
+    count = 10 if is_large else 30
+    # Most of the learning comes early, so the moments start close together.
+    chosen = sorted({round(run.steps * (i / count) ** 2) for i in range(count + 1)})
+
+    def fit_at(steps: int, bounds: Bounds | None = None) -> tuple[str, Bounds]:
+        return _panel(partial(fit_for(run), weights=run.weights_at(steps)), run, colours, bounds)
+
+    _, steady = fit_at(run.steps)  # laid out once, so that the axes do not move
+
+    def moment(steps: int) -> dict[str, Any]:
+        problem = run.problem_at(steps, row=0)
+        network = draw(take_step(problem), decimals=decimals, theme=theme).svg(legend=False)
+        return {
+            "steps": steps,
+            "share": steps / max(run.steps, 1),
+            "caption": f"After {counted(steps, 'step')}: {summary.scored(run, steps)}",
+            "fit": fit_at(steps, steady)[0],
+            "network": network,
+            "problem": None if is_large else problem_text(problem),
+        }
+
+    moments = [moment(steps) for steps in with_progress(chosen, len(chosen), "moment")]
+    return rendered(
+        "replay.html",
+        title=headline(run),
+        colours=asdict(colours),
+        font=FONT,
+        curves={
+            "The loss over time": _panel(loss_curves, run, colours),
+            "Mean |δ| of each layer over time": _panel(delta_curves, run, colours),
+        },
+        last=len(chosen) - 1,
+        # The moments are much alike, and shrink to a fraction of their size.
+        data=b64encode(gzip.compress(json.dumps(moments).encode(), 6, mtime=0)).decode(),
+    )
+
+
+def _panel(
+    paint: Callable[..., None], run: Run, theme: Theme, bounds: Bounds | None = None
+) -> tuple[str, Bounds]:
+    """A picture, and where its axes are."""
+    made: list[Any] = []
+
+    def on_figure(figure: Any) -> None:
+        if bounds:
+            figure.set_layout_engine(None)
+        made.append(figure.add_axes(bounds) if bounds else figure.subplots())
+        paint(made[0], run, theme)
+
+    png = Plot("", theme, on_figure, _PANEL_INCHES).encoded(".png")
+    return f"data:image/png;base64,{b64encode(png).decode()}", made[0].get_position().bounds
