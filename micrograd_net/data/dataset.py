@@ -108,7 +108,7 @@ def prepare(values: Values, choices: Choices, code_target: TargetCoder) -> Datas
         if len(labels) < 2:
             raise InputError(
                 f"{table.source}: every row has the same {quoted(column.name)}, "
-                "so there is nothing to learn."
+                "so there is nothing to learn. Choose another with --target."
             )
     train, test = _split(rows, truth if labels else None, choices, table.notes)
 
@@ -221,7 +221,7 @@ def _input_columns(
         elif not reason and column.name not in as_labels:
             count = len(values.labels(column)[0])
             is_many = count > _MOST_LABELS or count > max(len(table) / 2, 10)
-            reason = "too many different texts" if is_many else ""
+            reason = "too many different texts" if is_many else "always the same" * (count == 1)
         if reason:
             ignored.setdefault(reason, []).append(column.name)
         else:

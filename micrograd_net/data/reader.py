@@ -39,7 +39,7 @@ def read_table(path: Path, header: bool | None = None, expected: Collection[str]
             raise InputError("is not a text file. Save it as CSV.")
         if text.count("\n") > 2 * MAX_ROWS:
             raise InputError(f"has more than the limit of {MAX_ROWS:,} rows.")
-        lines = text.split("\n")
+        lines = ["" if line.startswith("```") else line for line in text.split("\n")]
         del text
         separator = _separator(lines)
         rows = _rows(lines, separator)
@@ -138,18 +138,21 @@ def _is_header(rows: list[Row]) -> bool:
         return True  # as pandas numbers its columns
     if not below:
         return not any(map(_is_value, first))
-    recurs, has_values = [], False
+    recurs, over_values = [], []
     for j, name in enumerate(first[:50] + first[50:][-1:]):
         j = j if j < 50 else len(first) - 1
         cells = [_tidy(row[j]) for row in below if j < len(row) and not is_missing(row[j])]
         if not cells or is_missing(name):
             continue
         if sum(map(_is_value, cells[:20])) > len(cells[:20]) / 2:
-            has_values = True
-            if not _is_value(name):
-                return True
-        elif len(set(cells)) <= len(cells) / 4 or not has_values:
+            over_values.append(name)
+        elif len(set(cells)) <= len(cells) / 4 or not over_values:
             recurs.append(name.casefold() in map(str.casefold, cells))
+    values = [name for name in over_values if _is_value(name)]
+    if len(values) < len(over_values):
+        # One word among numbers is a typing error, unless they count upward as names would.
+        counted_up = sorted(set(values), key=lambda name: (len(name), name))
+        return 2 * len(values) <= len(over_values) or values == counted_up
     is_years = all(re.fullmatch(r"(19|20)\d\d", name) for name in first if _is_value(name))
     return bool(recurs) and not any(recurs) and is_years
 

@@ -1,6 +1,7 @@
 """Reads a table's columns as numbers or as labels, and refuses to guess."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,6 +15,7 @@ from micrograd_net.network.matrices import Array
 
 _MOSTLY = 0.7  # of a column's cells being numbers makes the rest typing errors, not labels
 _PLAIN = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]+(?:e-?[0-9]{1,2})?)?")
+_WITH_UNIT = re.compile(r"[-+−]?[\d.,]*\d( ?[a-zA-Z°µ][a-zA-Z/²³]{0,7})")
 
 
 class Values:
@@ -28,12 +30,8 @@ class Values:
     def holds_numbers(self, column: Column) -> bool:
         if not isinstance(column.distinct, list) or self._plain(column) is not None:
             return True
-        counts = np.bincount(column.index).tolist()
-        present = [
-            (cell, n)
-            for cell, n in zip(column.distinct, counts, strict=True)
-            if not is_missing(cell)
-        ]
+        counted = zip(_without_unit(column.distinct), np.bincount(column.index), strict=True)
+        present = [(cell, int(n)) for cell, n in counted if not is_missing(cell)]
         numeric = sum(n for cell, n in present if readings(cell) != (None, None))
         return numeric >= _MOSTLY * sum(n for _, n in present)
 
@@ -49,7 +47,7 @@ class Values:
                 )
             return column.distinct
         if self._plain(column) is None:
-            self._numbers[column.name] = self._written(column, column.distinct)
+            self._numbers[column.name] = self._written(column, _without_unit(column.distinct))
         return self._numbers[column.name]
 
     def _plain(self, column: Column) -> Array | None:
@@ -123,7 +121,17 @@ class Values:
 
 def label_key(label: str) -> str:
     """`Male` and `male` are one label, but the letters `A` and `a` are two."""
-    return " ".join(label.casefold().split()) if len(label) > 1 else label
+    label = unicodedata.normalize("NFKC", label)
+    return " ".join(label.casefold().removesuffix(".").split()) if len(label) > 1 else label
+
+
+def _without_unit(cells: list[str]) -> list[str]:
+    """`36.7 mm` is a number if most cells end alike. `1A` and `2A` are labels."""
+    units = Counter(found[1] for cell in cells[:200] if (found := _WITH_UNIT.fullmatch(cell)))
+    for unit, count in units.most_common(1):
+        if count > len(cells[:200]) / 2 and (unit.startswith(" ") or count > 10):
+            return [cell.removesuffix(unit.strip()).strip() for cell in cells]
+    return cells
 
 
 def _mark_shown_by(cells: Sequence[Readings]) -> str | None:

@@ -57,6 +57,8 @@ SPELLINGS = {
         separator=";", number=comma, price=lambda x: comma(f"{x:_.2f} €").replace("_", ".")
     ),
     "spaced thousands": saved(price=lambda x: f"{x:_.2f}".replace("_", "\u202f")),
+    "units": saved(number=lambda x: f"{x} mm", price=lambda x: f"{x}kg"),
+    "fenced": saved(above="```csv\n", below="```\n"),
     "typeset minus": saved(number=lambda x: str(x).replace("-", "−")),
     "accounts": saved(number=lambda x: f"({-x})" if x < 0 else str(x)),
     "scientific": saved(number=lambda x: f"{x:E}"),
@@ -158,6 +160,7 @@ def test_what_is_ambiguous_names_the_cell_and_the_option(tmp_path, text, options
         ("a,b\n", "no rows"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "line 3: '5' stands beyond"),
         ('a,b\n1,"2\n3,4\n5,6\n7,8\n', "line 2: a quotation mark"),
+        ("5.1,3.5,l.4,x\n4.9,3,1.4,y\n4.7,3.2,1.3,x\n4,3,1,y\n", "line 1, .*'l.4' is not a number"),
         ("a,b\n1,x\n2,x\n", "nothing to learn"),
         (b"PK\x03\x04\x00\x00\x08\x00", "not a text file"),
         ("date,v\n2024-01-01,1.5\n2024-01-02,2\n", "add --window"),
