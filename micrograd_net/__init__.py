@@ -28,6 +28,7 @@ from micrograd_net.teaching.text import worked
 if TYPE_CHECKING:
     from micrograd_net.checking.check import check
     from micrograd_net.checking.gradient import check_gradient
+    from micrograd_net.homework.mark import mark
     from micrograd_net.training.model import load_model
     from micrograd_net.training.train import train
 
@@ -37,6 +38,7 @@ __getattr__, __dir__ = on_first_use(
     check="checking.check",
     check_gradient="checking.gradient",
     load_model="training.model",
+    mark="homework.mark",
     train="training.train",
 )
 
@@ -59,6 +61,7 @@ __all__ = [
     "examples",
     "load_model",
     "load_problem",
+    "mark",
     "problem_text",
     "step_with_mistake",
     "take_step",

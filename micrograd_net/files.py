@@ -1,8 +1,10 @@
 """Reading and writing users' files."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from micrograd_net.errors import InputError, nearest, quoted, spelling
 
@@ -60,6 +62,29 @@ def refuse_to_replace(inputs: Iterable[str | Path], outputs: Iterable[Path]) -> 
     for path in outputs:
         if os.path.realpath(path) in read:
             raise InputError(f"{path}: is an input, and would be lost. Choose another name.")
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Callable[[Path, bytes], None]]:
+    """Gives a function that writes a file inside. The files appear together, or not at all."""
+    try:
+        was_there = folder.exists()
+        if was_there and (not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(
+                f"{folder}: already exists, and is never overwritten. Choose a new name."
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with TemporaryDirectory(prefix=".unfinished-", dir=folder) as draft:
+                yield lambda path, data: write_files({draft / path: data})
+                for path in list(Path(draft).iterdir()):
+                    path.rename(folder / path.name)
+        except BaseException:
+            if not was_there:
+                folder.rmdir()
+            raise
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be written: {error.strerror}.") from None
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:

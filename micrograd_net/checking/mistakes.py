@@ -120,8 +120,9 @@ def _updated_weights(problem: Problem) -> Variants:
     yield "", install
 
 
-def _scaled_loss_slopes(factor: float) -> Change:
+def _scaled_loss_slopes(factor: float, loss_too: bool = False) -> Change:
     def scale(network: Network) -> None:
+        network.loss_node.value *= factor if loss_too else 1
         for wire in network.loss_node.wires:
             wire.slope *= factor
 
@@ -145,8 +146,20 @@ def loss_factors(n: int) -> dict[str, float]:
 def _loss_factor(problem: Problem) -> Variants:
     n, loss = problem.sizes[-1], problem.loss
     to_plain_error = 0.5 / loss.factor(n) if isinstance(loss, Squared) else 0  # leaves ŷ − y
-    for label, factor in sorted(loss_factors(n).items(), key=lambda f: f[1] != to_plain_error):
+    factors = sorted(loss_factors(n).items(), key=lambda f: f[1] != to_plain_error)
+    for label, factor in factors:
         yield f"off by a factor of {label}", _scaled_loss_slopes(factor)
+    for label, factor in factors:
+        yield f"with the loss itself times {label}", _scaled_loss_slopes(factor, loss_too=True)
+
+
+def _sign_flipped(problem: Problem) -> Variants:
+    def add_instead(network: Network) -> None:
+        subtract = network.update
+        network.update = lambda gradients, rate: subtract(gradients, -rate)  # type: ignore[method-assign, assignment]
+
+    yield "", _scaled_loss_slopes(-1)
+    yield "in the update", add_instead
 
 
 def _batch_not_averaged(problem: Problem) -> Variants:
@@ -255,7 +268,7 @@ CATALOGUE = {
         ),
         Mistake(
             "sign-flipped",
-            lambda problem: iter([("", _scaled_loss_slopes(-1))]),
+            _sign_flipped,
             "The error has the wrong sign for the update, so the step climbs the loss. "
             "Pair ŷ − y with an update that subtracts, or y − ŷ with one that adds.",
             "a gradient that is not zero",

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from micrograd_net.cli import check, console, step, train
+from micrograd_net.cli import check, console, homework, step, train
 from micrograd_net.errors import DivergenceError, InputError
 
 app = typer.Typer(
@@ -21,6 +21,8 @@ app.command()(step.examples)
 app.command()(check.check)
 app.command()(train.train)
 app.command()(train.predict)
+app.command()(homework.worksheet)
+app.command()(homework.mark)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -58,8 +58,9 @@ def show_listing(about: Mapping[str, str], as_json: bool) -> None:
     show_json(about) if as_json else show("\n".join(rows))
 
 
-def note(message: str) -> None:
-    typer.echo("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+def note(*messages: str) -> None:
+    for message in messages:
+        typer.echo(printable(message), file=sys.stderr)
 
 
 def note_written(paths: Sequence[Path]) -> None:

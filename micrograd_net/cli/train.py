@@ -172,8 +172,7 @@ def predict(
         console.show_json(found.to_json())
     elif not output:
         console.show(found.text())
-    for note in found.notes:
-        console.note(note)
+    console.note(*found.notes)
     console.note_written([output] if output else [])
 
 

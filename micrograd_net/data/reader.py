@@ -4,7 +4,7 @@ import csv
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import chain, count, islice
 from pathlib import Path
 
@@ -29,8 +29,18 @@ _SUMMARY_ROW = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECAS
 Row = tuple[int, list[str]]  # with its line number
 
 
-def read_table(path: Path, header: bool | None = None, expected: Collection[str] = ()) -> Table:
-    """Cells stay text. A row that holds one of the `expected` names is known to be the header."""
+def read_table(
+    path: Path,
+    header: bool | None = None,
+    expected: Collection[str] = (),
+    *,
+    of_people: bool = False,
+    keep_long_rows: bool = False,
+) -> Table:
+    """Cells stay text. A row that holds one of the `expected` names is known to be the header.
+
+    In a table `of_people`, a name is not taken for a header or a footer just because it is a word.
+    """
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: is a spreadsheet. Save it as CSV first.")
     text = read_text(path, MAX_FILE_BYTES)
@@ -41,13 +51,16 @@ def read_table(path: Path, header: bool | None = None, expected: Collection[str]
             raise InputError(f"has more than the limit of {MAX_ROWS:,} rows.")
         lines = ["" if line.startswith("```") else line for line in text.split("\n")]
         del text
-        separator = _separator(lines)
+        known = {spelling(name) for name in expected}
+        is_a_list = of_people and spelling(next(filter(str.strip, lines), "")) in known
+        separator = "\t" if is_a_list else _separator(lines)
         rows = _rows(lines, separator)
         start = list(islice(rows, _SAMPLE))
         if not start:
             raise InputError("is empty.")
-        first, is_known = _first_row(start, {spelling(name) for name in expected})
-        has_header = (is_known or _is_header(start[first:])) if header is None else header
+        first, is_known = _first_row(start, known)
+        is_header = _heads_ids if of_people else _is_header
+        has_header = (is_known or is_header(start[first:])) if header is None else header
         if not has_header and first and separator == "," and _are_split_decimals(start[first:]):
             raise InputError(
                 f"line {start[first][0]}: is this one number with a decimal comma, or two columns? "
@@ -60,7 +73,8 @@ def read_table(path: Path, header: bool | None = None, expected: Collection[str]
             table.notes.append("There is no header, so the columns go by their positions.")
         names = [_tidy(cell) for cell in start[first][1]] if has_header else []
         width = max(len(cells) for _, cells in start[first:])
-        _fill(table, names, width, chain(start[first + has_header :], rows))
+        body = chain(start[first + has_header :], rows)
+        _fill(table, names, width, body, _is_total if of_people else _is_footer, keep_long_rows)
         return table
 
 
@@ -157,6 +171,12 @@ def _is_header(rows: list[Row]) -> bool:
     return bool(recurs) and not any(recurs) and is_years
 
 
+def _heads_ids(rows: list[Row]) -> bool:
+    """A word above several ids that all have digits."""
+    first, *others = (bool(re.search(r"\d", _filled(row)[0])) for row in rows)
+    return not first and len(others) > 2 and all(others)
+
+
 def _are_split_decimals(rows: list[Row]) -> bool:
     return all(re.fullmatch(r"-?\d+(,\d+)?", ",".join(cells)) for _, cells in rows)
 
@@ -171,7 +191,14 @@ def _tidy(cell: str) -> str:
     return cell if cell.isascii() else unicodedata.normalize("NFC", cell).strip("\ufeff\u200b")
 
 
-def _fill(table: Table, names: list[str], width: int, rows: Iterator[Row]) -> None:
+def _fill(
+    table: Table,
+    names: list[str],
+    width: int,
+    rows: Iterator[Row],
+    is_footer: Callable[[list[str]], bool],
+    keep_long_rows: bool,
+) -> None:
     if width > MAX_COLUMNS:
         raise InputError(f"has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
     codes: defaultdict[str, int] = defaultdict(count().__next__)
@@ -185,7 +212,10 @@ def _fill(table: Table, names: list[str], width: int, rows: Iterator[Row]) -> No
             if cells == names or (cells[0].startswith("# ") and len(cells) < width):
                 skipped.append(line)
                 continue
-            if len(cells) > named and (extra := next(filter(str.strip, cells[named:]), "")):
+            extra = next(filter(str.strip, cells[named:]), "")
+            if extra and keep_long_rows:
+                table.long_lines.add(line)
+            elif extra:
                 raise InputError(
                     f"line {line}: {quoted(extra)} stands beyond the last of "
                     f"{counted(named, 'column')}. "
@@ -198,7 +228,7 @@ def _fill(table: Table, names: list[str], width: int, rows: Iterator[Row]) -> No
 
     grid = np.fromiter(map(codes.__getitem__, chain.from_iterable(each_row())), np.int32)
     grid, texts = grid.reshape(-1, width), [_tidy(cell) for cell in codes]
-    while len(lines) > 1 and _is_footer([texts[code] for code in grid[len(lines) - 1]]):
+    while len(lines) > 1 and is_footer([texts[code] for code in grid[len(lines) - 1]]):
         skipped.append(lines.pop())
     if not lines:
         raise InputError("has a header, but no rows below it.")
@@ -225,7 +255,9 @@ def _is_footer(cells: list[str]) -> bool:
     """A row of totals, or a lone sentence such as a source."""
     first, *others = [cell for cell in cells if cell] or [""]
     is_sentence = len(cells) > 1 and not others and len(first.split()) > 1 and not _is_value(first)
-    is_total = bool(_SUMMARY_ROW.fullmatch(first) and others) and all(
-        map(looks_like_number, others)
-    )
-    return is_total or (is_sentence and bool(re.search(r"[:©.]|\d", first)))
+    return _is_total(cells) or (is_sentence and bool(re.search(r"[:©.]|\d", first)))
+
+
+def _is_total(cells: list[str]) -> bool:
+    first, *others = [cell for cell in cells if cell] or [""]
+    return bool(_SUMMARY_ROW.fullmatch(first) and others) and all(map(looks_like_number, others))

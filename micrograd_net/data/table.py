@@ -43,6 +43,7 @@ class Table:
     has_header: bool = True
     separator: str = ""  # empty unless it came from a file
     notes: list[str] = field(default_factory=list)  # what the reader decided or skipped
+    long_lines: set[int] = field(default_factory=set)  # where cells beyond the last were cut
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -82,10 +82,10 @@ class Network:
 
     def backpropagate(self, x: Vector, y: Vector) -> float:
         """Both sweeps for one sample, which leave a gradient on every node. Returns its loss."""
-        loss = self.forward(x, y)
+        self.forward(x, y)
         self.between_sweeps()
         self.graph.backward()
-        return loss
+        return self.loss_node.value
 
     def batch_gradients(
         self,

@@ -13,11 +13,11 @@ from micrograd_net.files import file_or_built_in, read_text
 from micrograd_net.network.network import Network
 from micrograd_net.network.problem import Problem
 from micrograd_net.rules.program import Program
+from micrograd_net.stored import MAX_FILE_BYTES
 
 ProblemSource = str | PathLike[str] | Mapping[str, Any] | Problem | Network
 
 DEFAULT_EXAMPLE = "sigmoid"
-MAX_FILE_BYTES = 50_000_000
 
 # What people type from a textbook or a word processor, and what to type instead.
 _SLIPS = {

@@ -7,13 +7,17 @@ from micrograd_net.network.parameters import LayerParameters
 from micrograd_net.network.problem import Problem
 from micrograd_net.network.step import Step
 from micrograd_net.rules.activations import Activation
-from micrograd_net.teaching.notation import NumberFormat, exact
+from micrograd_net.teaching.notation import NumberFormat, exact, plain
 
 
 class Convention(NamedTuple):
     topic: str
     formula: str  # in the notation
     remark: str  # plain text, which may hold the user's own
+
+    @property
+    def text(self) -> str:
+        return "   ".join(filter(None, [plain(self.formula), self.remark]))
 
 
 def conventions(problem: Problem) -> list[Convention]:

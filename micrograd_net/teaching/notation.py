@@ -30,6 +30,11 @@ class NumberFormat:
         if not isinstance(self.decimals, int) or not 0 <= self.decimals <= MAX_DECIMALS:
             raise InputError(f"decimals: expected a whole number from 0 to {MAX_DECIMALS}.")
 
+    @property
+    def unit(self) -> float:
+        """One in the last decimal."""
+        return 10.0**-self.decimals
+
     def fixed(self, value: float) -> str:
         """For results and tables: `0.1500`, `−4.39e−4`."""
         smallest = 10.0 ** -max(self.decimals - 1, min(self.decimals, 2))

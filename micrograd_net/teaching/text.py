@@ -29,9 +29,8 @@ def worked(
 
 def _printed(solution: Solution, width: int, bold: Emphasis) -> Iterator[str]:
     yield bold(solution.title)
-    for topic, formula, remark in solution.conventions:
-        text = "   ".join(part for part in (plain(formula), remark) if part)
-        yield wrapped(text, width, f"  {topic:<9}")
+    for convention in solution.conventions:
+        yield wrapped(convention.text, width, f"  {convention.topic:<9}")
     for section in solution.sections:
         yield "\n" + bold(section.heading)
         yield from table_rows(section.table)

@@ -8,14 +8,13 @@ from typing import Any
 
 from micrograd_net.data.coding import Coding, Feature, Target, Window
 from micrograd_net.errors import InputError, at
-from micrograd_net.files import read_text
 from micrograd_net.network import validation
 from micrograd_net.network.layer_tables import layer_tables, read_layers
 from micrograd_net.network.parameters import LayerParameters
-from micrograd_net.network.problem_file import MAX_FILE_BYTES
 from micrograd_net.rules.losses import Loss
 from micrograd_net.rules.names import loss_named
 from micrograd_net.rules.program import Program
+from micrograd_net.stored import read_stored
 
 KIND, FORMAT = "micrograd-net model", 1
 
@@ -30,27 +29,8 @@ def encoded(layers: Sequence[LayerParameters], loss: Loss, coding: Coding) -> by
     return ("{\n" + ",\n".join(entries) + "\n}\n").encode()
 
 
-def stored_json(path: Path, kind: str, newest: int) -> dict[str, Any]:
-    """A JSON file that this product wrote, of a format that this release can read."""
-    text = read_text(path, MAX_FILE_BYTES)
-    try:
-        stored = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        cause = f"is cut short or damaged ({error})" if kind in text[:100] else f"is not a {kind}"
-        raise InputError(f"{path}: {cause}.") from None
-    if not isinstance(stored, dict) or stored.get("kind") != kind:
-        raise InputError(f"{path}: is not a {kind}.")
-    with at(f"{path}: format"):
-        if validation.whole_number(stored.get("format"), least=1) > newest:
-            raise InputError(
-                f"{stored['format']} is newer than this release reads ({newest}). "
-                "Upgrade micrograd-net."
-            )
-    return stored
-
-
 def read(path: Path, rules: Path | None) -> tuple[tuple[LayerParameters, ...], Loss, Coding]:
-    stored, own = stored_json(path, KIND, FORMAT), Program(rules).rules() if rules else {}
+    stored, own = read_stored(path, KIND, FORMAT), Program(rules).rules() if rules else {}
     with at(str(path)):
         try:
             coding = Coding(

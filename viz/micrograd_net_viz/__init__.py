@@ -8,10 +8,21 @@ if TYPE_CHECKING:
     from micrograd_net_viz.check_views import draw_check, error_plot
     from micrograd_net_viz.drawing import draw
     from micrograd_net_viz.export import save
+    from micrograd_net_viz.homework.feedback import save_marks
+    from micrograd_net_viz.homework.worksheet import worksheet
     from micrograd_net_viz.training.export import save_run
     from micrograd_net_viz.training.plots import plot
 
-__all__ = ["draw", "draw_check", "error_plot", "plot", "save", "save_run"]
+__all__ = [
+    "draw",
+    "draw_check",
+    "error_plot",
+    "plot",
+    "save",
+    "save_marks",
+    "save_run",
+    "worksheet",
+]
 
 __getattr__, __dir__ = on_first_use(
     __name__,
@@ -20,5 +31,7 @@ __getattr__, __dir__ = on_first_use(
     error_plot="check_views",
     plot="training.plots",
     save="export",
+    save_marks="homework.feedback",
     save_run="training.export",
+    worksheet="homework.worksheet",
 )

@@ -8,12 +8,12 @@ from micrograd_net.files import suffix_of, write_files
 from micrograd_net.graph.sweeps import Graph
 from micrograd_net.network.step import Step
 from micrograd_net.teaching.notation import DEFAULT_DECIMALS, NumberFormat
-from micrograd_net_viz.deck import deck
 from micrograd_net_viz.drawing import draw
-from micrograd_net_viz.figure import PICTURE_SUFFIXES, frames_by
+from micrograd_net_viz.figure import PICTURE_SUFFIXES, Figure, frames_by
 from micrograd_net_viz.notes import notes
 from micrograd_net_viz.page import page
 from micrograd_net_viz.scene import Box
+from micrograd_net_viz.typesetting import typeset
 
 SUFFIXES = (*PICTURE_SUFFIXES, ".html", ".md", ".tex")
 
@@ -53,10 +53,17 @@ def save(
         elif not by:
             contents[path] = figure_of(neuron=neuron).encoded(suffix)
         elif suffix == ".pdf":
-            contents[path] = deck(slides())
+            contents[path] = _deck(slides())
         else:
             digits = max(len(str(len(slides()))), 2)
             for number, slide in enumerate(slides(), 1):
                 contents[path.with_stem(f"{path.stem}-{number:0{digits}}")] = slide.encoded(suffix)
     write_files(contents)
     return list(contents)
+
+
+def _deck(figures: list[Figure]) -> bytes:
+    scene, slides = figures[0].scene, [figure.svg() for figure in figures]
+    return typeset(
+        "deck.typ", title=scene.description, width=scene.width, height=scene.height, slides=slides
+    )

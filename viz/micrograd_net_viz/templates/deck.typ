@@ -1,4 +1,4 @@
-#let deck = json(bytes(sys.inputs.deck))
+#let deck = json(bytes(sys.inputs.data))
 #set document(title: deck.title, date: none)
 #set page(width: deck.width * 0.5pt, height: deck.height * 0.5pt, margin: 0pt)
 #for slide in deck.slides {

@@ -1,0 +1,87 @@
+"""Reads a table of answers as people type them."""
+
+import re
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from micrograd_net.data.numbers import is_missing, readings
+from micrograd_net.data.reader import read_table
+from micrograd_net.data.table import Column, Table, listed, table_from_python
+from micrograd_net.errors import InputError, at
+from micrograd_net.homework.questions import KINDS, by_words, no_such_quantity, words
+from micrograd_net.homework.students import ID_HEADERS, MAX_STUDENTS, id_column
+from micrograd_net.network.quantities import Quantity
+
+
+class Row(NamedTuple):
+    student: str
+    place: str  # such as "line 7"
+    cells: dict[Quantity, str]
+    is_too_long: bool
+
+
+def read_answers(source: Any, quantities: list[Quantity]) -> tuple[Table, list[Row]]:
+    """From a file, a DataFrame, a list of dicts, or one dict such as `{"z.h1": 0.3775}`."""
+    if isinstance(source, str | PathLike):
+        expected = [*ID_HEADERS, *map(str, quantities)]
+        table = read_table(Path(source), True, expected, of_people=True, keep_long_rows=True)
+    else:
+        is_one = isinstance(source, Mapping) and not any(map(np.ndim, source.values()))
+        table = table_from_python([source] if is_one else source)
+    with at(table.source):
+        if len(table) > 2 * MAX_STUDENTS:
+            raise InputError(f"has {len(table):,} rows; the limit is {2 * MAX_STUDENTS:,}.")
+        ids = id_column(table)
+        columns = _quantity_columns(table, ids, quantities)
+    places = [table.row_name(row) for row in range(len(table))]
+    students = [" ".join(cell.split()) for cell in ids.cells()] if ids else places
+    cells = zip(*(column.cells() for column in columns.values()), strict=True)
+    return table, [
+        Row(student, place, dict(zip(columns, row, strict=True)), line in table.long_lines)
+        for student, place, line, row in zip(students, places, table.lines, cells, strict=True)
+    ]
+
+
+def _quantity_columns(
+    table: Table, ids: Column | None, quantities: list[Quantity]
+) -> dict[Quantity, Column]:
+    known, columns, ignored = by_words(quantities), dict[Quantity, Column](), []
+    for column in (column for column in table.columns if column is not ids):
+        name = words(column.name.partition(" (")[0])  # the reader numbers a repeated name
+        if (quantity := known.get(words(column.name)) or known.get(name)) in columns:
+            raise InputError(f"two columns are both {quantity}.")
+        if quantity:
+            columns[quantity] = column
+        elif len(name) > 1 and name[0] in KINDS and re.fullmatch(r"[xho]\d+", name[1]):
+            raise no_such_quantity(column.name, quantities)
+        else:
+            ignored.append(column.name)
+    if not columns:
+        raise InputError(
+            "no column is named after a quantity. The header should read like "
+            f"student,{quantities[0]},{quantities[1]}, with a row for each student below."
+        )
+    if ignored:
+        table.notes.append(f"Ignored the columns {listed(ignored)}.")
+    return {q: columns[q] for q in quantities if q in columns}
+
+
+def is_blank(cell: str) -> bool:
+    """A spreadsheet's #DIV/0! is a wrecked answer, not a blank."""
+    return is_missing(cell) and not cell.startswith("#")
+
+
+def number_in(cell: str, expected: float) -> float | None:
+    """Where 1,234 can be read in two ways, the one nearer to what is `expected` is meant."""
+    cell = re.sub(r"^[=≈~\s]+|(\.\.\.|…)$", "", cell)
+    parts = [
+        [x for x in readings(part) if x is not None] for part in re.split("[/⁄÷]", cell, maxsplit=1)
+    ]
+    if len(parts) == 2 and re.search(r"\d\s+\d", cell):
+        return None  # 1 1/2 must not become 11/2
+    meanings = [x / y for x in parts[0] for y in parts[1] if y] if len(parts) == 2 else parts[0]
+    return min(filter(np.isfinite, meanings), key=lambda x: abs(x - expected), default=None)

@@ -1,0 +1,88 @@
+"""Random numbers for a problem, of the kind that suit a calculator."""
+
+import random
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+from micrograd_net.network.problem import Problem
+from micrograd_net.rules.activations import cos, linear, sigmoid, sin, tanh
+from micrograd_net.rules.softmax import softmax
+
+
+class Draft:
+    """A problem's numbers while they are being drawn. All are tenths, up to `reach` of them."""
+
+    def __init__(self, model: Problem, rng: random.Random) -> None:
+        self.model, self.rng, self.reach = model, rng, 9
+        self.weights = [[[self._weight() for _ in row] for row in x.weights] for x in model.layers]
+        self.biases = [[self._weight() for _ in layer.biases] for layer in model.layers]
+        self.inputs = [[self._input() for _ in row] for row in model.inputs]
+        self.targets = [self._targets(row) for row in model.targets]
+
+    def redrawn(self, neuron: str, reach: int) -> "Draft":
+        """A copy with one or two new numbers, mostly on the wires into or out of `neuron`."""
+        new, rng = copy(self), self.rng
+        new.reach = reach
+        for name in ("weights", "biases", "inputs", "targets"):
+            setattr(new, name, _copied(getattr(self, name)))
+        for _ in range(rng.randint(1, 2)):
+            neurons = [name for names in self.model.names[1:] for name in names]
+            k, i = self.model.places[
+                neuron if neuron and rng.random() < 0.7 else rng.choice(neurons)
+            ]
+            sample, choice = rng.randrange(len(new.inputs)), rng.random()
+            if choice < 0.15:
+                new.inputs[sample][rng.randrange(len(new.inputs[0]))] = new._input()
+            elif choice < 0.2:
+                new.targets[sample] = new._targets(self.model.targets[sample])
+            elif choice < 0.35 and new.biases[k]:
+                new.biases[k][min(i, len(new.biases[k]) - 1)] = new._weight()
+            elif choice < 0.65 and k + 1 < len(new.weights):
+                rng.choice(new.weights[k + 1])[i] = new._weight()
+            else:
+                new.weights[k][i][rng.randrange(len(new.weights[k][i]))] = new._weight()
+        return new
+
+    def problem(self) -> Problem:
+        layers = tuple(
+            replace(
+                layer,
+                weights=tuple(map(tuple, weights)),
+                bias=biases[0] if layer.shares_bias else tuple(biases) or None,
+            )
+            for layer, weights, biases in zip(
+                self.model.layers, self.weights, self.biases, strict=True
+            )
+        )
+        inputs, targets = (tuple(map(tuple, rows)) for rows in (self.inputs, self.targets))
+        return replace(self.model, layers=layers, inputs=inputs, targets=targets)
+
+    def _tenths(self, least: int, most: int, signed: bool) -> float:
+        """Never 1, which would hide a forgotten factor."""
+        size = self.rng.choice([n for n in range(least, most + 1) if n != 10])
+        return self.rng.choice([-size, size] if signed else [size]) / 10
+
+    def _weight(self) -> float:
+        return self._tenths(1, self.reach, signed=True)
+
+    def _input(self) -> float:
+        return self._tenths(3, max(self.reach, 20), signed=min(map(min, self.model.inputs)) < 0)
+
+    def _targets(self, row: tuple[float, ...]) -> list[float]:
+        """Of the same kind as the problem's own: a class, yes or no, or a reachable number."""
+        output, model = self.model.layers[-1].activation, self.model
+        if output is softmax or model.loss.name == "cross_entropy":
+            return self.rng.sample(row, len(row))
+        if output is sigmoid and {y for targets in model.targets for y in targets} <= {0, 1}:
+            return [float(self.rng.randint(0, 1)) for _ in row]
+        is_probability, is_signed = model.loss.needs_probabilities, output in (tanh, sin, cos)
+        if is_probability or is_signed or output is sigmoid:
+            return [self._tenths(1, 9, is_signed and not is_probability) for _ in row]
+        return [self._tenths(1, 20, output is linear and min(row) < 0) for _ in row]
+
+
+def _copied(nested: list[Any]) -> list[Any]:
+    return (
+        [_copied(item) for item in nested] if nested and isinstance(nested[0], list) else nested[:]
+    )

@@ -1,0 +1,181 @@
+"""`micrograd-net mark`, from Python."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from os import PathLike
+from os.path import isdir
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from micrograd_net.data.table import listed
+from micrograd_net.errors import InputError, at, nearest, quoted
+from micrograd_net.homework.answers import Row, is_blank, number_in, read_answers
+from micrograd_net.homework.folder import INDEX, Index
+from micrograd_net.homework.follow_through import Numbers, distinct_variants
+from micrograd_net.homework.marking import Marker, Slip
+from micrograd_net.homework.questions import all_quantities
+from micrograd_net.homework.results import Marks, Paper
+from micrograd_net.homework.students import Register, id_column
+from micrograd_net.memory import collector_paused
+from micrograd_net.network.problem_file import ProblemSource
+from micrograd_net.network.quantities import Quantity
+from micrograd_net.network.step import Step, take_step
+from micrograd_net.progress import with_progress
+from micrograd_net.teaching.notation import DEFAULT_DECIMALS, NumberFormat
+
+
+def mark(
+    source: ProblemSource,
+    answers: Any,
+    *,
+    decimals: int | None = None,
+    rules: str | PathLike[str] | None = None,
+) -> Marks:
+    """Mark answers against a worksheet folder, or against one problem.
+
+    `answers` is a file or a DataFrame with a `student` column and one for each quantity, or one
+    person's dict such as `{"z.h1": 0.3775}`. An answer earns its mark within one unit of the last
+    of `decimals`, of the exact value or of what follows from the student's earlier answers.
+    """
+    if isinstance(source, str | PathLike) and isdir(source):  # noqa: PTH112 (it never raises)
+        return _mark_worksheets(Path(source), answers, decimals, rules)
+    step = take_step(source, rules=rules)
+    numbers = NumberFormat(DEFAULT_DECIMALS if decimals is None else decimals)
+    table, rows = read_answers(answers, all_quantities(step))
+    marks = Marks(list(rows[0].cells), table.notes)
+    marker = Marker(step, marks.asked, numbers.unit, distinct_variants(step.problem))
+    for student, row in _one_row_each(rows, str, marks):
+        marks.students.append(_paper(student, row, marker, numbers, marks.notes, lambda *_: None))
+    return marks
+
+
+def _mark_worksheets(
+    folder: Path, answers: Any, decimals: int | None, rules: str | PathLike[str] | None
+) -> Marks:
+    index = Index.read(folder)
+    numbers = NumberFormat(index.decimals if decimals is None else decimals)
+    with collector_paused():
+        steps = {s: take_step(folder / index.problem_of(s), rules=rules) for s in index.files}
+    first = next(iter(steps.values()))
+    quantities = all_quantities(first)
+    asked = [q for q in quantities if str(q) in index.asked]
+    if len(asked) != len(index.asked):
+        raise InputError(f"{folder / INDEX}: asks for quantities that its problems do not have.")
+    for student, step in steps.items():
+        if all_quantities(step) != quantities:
+            raise InputError(f"{folder / index.problem_of(student)}: has another network's shape.")
+
+    table, rows = read_answers(answers, quantities)
+    marks, register = Marks(asked, table.notes), Register(list(steps))
+    with at(table.source):
+        if not id_column(table):
+            raise InputError("has no 'student' column, which says whose sheet each row is from.")
+    if absent := [q for q in asked if q not in rows[0].cells]:
+        marks.notes.append(f"No column, so blank for everyone: {listed(absent)}.")
+    if unasked := [q for q in rows[0].cells if q not in asked]:
+        marks.notes.append(f"Not asked on the sheets, so not marked: {listed(unasked)}.")
+
+    variants, keys = distinct_variants(first.problem), _Keys(steps, asked, numbers.unit)
+    for student, row in _one_row_each(rows, register.find, marks, list(steps)):
+        marker = Marker(steps[student], asked, numbers.unit, variants)
+        marks.students.append(_paper(student, row, marker, numbers, marks.notes, keys.owner))
+    seen = {paper.student for paper in marks.students} | marks.unmarked.keys()
+    if missing := [student for student in steps if student not in seen]:
+        marks.unmarked |= dict.fromkeys(missing, "missing")
+        marks.notes.append(f"Missing from the answers: {', '.join(missing)}.")
+    return marks
+
+
+def _one_row_each(
+    rows: list[Row],
+    identify: Callable[[str], str | None],
+    marks: Marks,
+    roster: Sequence[str] = (),
+) -> Iterator[tuple[str, Row]]:
+    """The rows that can be marked. The others are reported."""
+    by_student: defaultdict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        name = f"{row.place}: {quoted(row.student, 200)}"
+        if not row.student:
+            marks.notes.append(f"{row.place}: not marked, as it names no student.")
+        elif not (student := identify(row.student)):
+            advice = nearest(row.student, roster) if len(marks.unmarked) < 20 else ""
+            marks.unmarked[row.student] = "unknown"
+            marks.notes.append(f"{name} is unknown, and not marked.{advice}")
+        else:
+            by_student[student].append(row)
+            if student != row.student:
+                marks.notes.append(f"{name} is taken to be {quoted(student, 200)}.")
+    for student, own in with_progress(by_student.items(), len(by_student), "student"):
+        name, places = quoted(student, 200), listed([row.place for row in own])
+        # Rows may be added below the blank ones that the answers file came with.
+        row, *others = [r for r in own if not all(map(is_blank, r.cells.values()))] or own
+        if any(other.cells != row.cells for other in others):
+            marks.unmarked[student] = "duplicate"
+            marks.notes.append(f"{places}: {name} is a duplicate, and not marked. Keep one row.")
+        elif row.is_too_long:
+            marks.unmarked[student] = "too many cells"
+            marks.notes.append(
+                f"{row.place}: {name} has more cells than the header, and is not marked. "
+                "Put quotes around numbers with a decimal comma."
+            )
+        else:
+            if others:
+                marks.notes.append(f"{places}: {name} is a duplicate with the same answers.")
+            yield student, row
+
+
+def _paper(
+    student: str,
+    row: Row,
+    marker: Marker,
+    numbers: NumberFormat,
+    notes: list[str],
+    owner: Callable[[Numbers, int], str | None],
+) -> Paper:
+    answers, unanswered = {}, {}
+    for q, exact in marker.exact.items():
+        cell = row.cells.get(q, "")
+        if is_blank(cell):
+            unanswered[q] = ""
+        elif (number := number_in(cell, exact)) is None:
+            unanswered[q] = cell
+            notes.append(
+                f"{row.place}: {quoted(student, 200)} has {quoted(cell)} for {q}, which is not a "
+                "number. It counts as a blank."
+            )
+        else:
+            answers[q] = number
+    slips, inexact = marker.slips(answers), marker.inexact(answers)
+    is_odd = sum(not slip.mistakes for slip in slips.values()) > 1
+    if other := owner(answers, len(answers) - len(inexact)) if is_odd else None:
+        slips = {q: Slip(answers[q], None) for q in inexact}
+        notes.append(
+            f"{row.place}: the answers of {quoted(student, 200)} fit the sheet of "
+            f"{quoted(other, 200)}, and earn no follow-through marks."
+        )
+    followed = len(inexact) - len(slips)
+    return Paper(
+        student, marker.step, list(marker.exact), numbers, slips, unanswered, followed, other
+    )
+
+
+class _Keys:
+    """Another sheet's answers follow from each other, and would earn about half the marks."""
+
+    def __init__(self, steps: dict[str, Step], asked: list[Quantity], unit: float) -> None:
+        self.steps, self.asked, self.unit = steps, asked, unit
+
+    def owner(self, answers: Numbers, right_on_own: int) -> str | None:
+        """The student on whose sheet most of these answers are right, if there is one."""
+        written = np.array([answers.get(q, np.nan) for q in self.asked])
+        matches = (np.abs(self._exact - written) <= 2 * self.unit).sum(axis=1)
+        is_clear = matches.max() >= max(4, 0.6 * len(answers), 2 * right_on_own)
+        return list(self.steps)[matches.argmax()] if is_clear else None
+
+    @cached_property
+    def _exact(self) -> Any:
+        return np.array([[step[q] for q in self.asked] for step in self.steps.values()])

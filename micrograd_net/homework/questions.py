@@ -1,0 +1,63 @@
+"""Which quantities of a step are asked for, and how people spell their names."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import islice
+
+from micrograd_net.errors import InputError, nearest, quoted
+from micrograd_net.network.quantities import BIAS, Quantity
+from micrograd_net.network.step import Step
+from micrograd_net.teaching.working import symbol
+
+MAX_QUANTITIES = 1_000
+KINDS = ("z", "a", "loss", "delta", "grad", "new")
+
+
+def all_quantities(step: Step) -> list[Quantity]:
+    quantities = list(islice(step.quantities(), MAX_QUANTITIES + 1))
+    if len(quantities) > MAX_QUANTITIES:
+        raise InputError(
+            f"this step has over {MAX_QUANTITIES:,} quantities, the limit for working by hand."
+        )
+    return quantities
+
+
+def words(name: str) -> tuple[str, ...]:
+    """What `delta.o1`, `Delta O1` and `δ[o₁]` have in common."""
+    name = unicodedata.normalize("NFKC", name).casefold().replace("δ", "delta ")
+    return tuple(re.findall(r"\*|[^\W_]+", name))
+
+
+def by_words(quantities: Sequence[Quantity]) -> dict[tuple[str, ...], Quantity]:
+    """Each quantity under its name, and under its symbol in the worked lines."""
+    return {words(spell(q)): q for spell in (symbol, str) for q in quantities}
+
+
+def no_such_quantity(name: str, quantities: Sequence[Quantity]) -> InputError:
+    advice = nearest(name, map(str, quantities))
+    return InputError(f"this step has no quantity {quoted(name)}.{advice}")
+
+
+def asked_for(step: Step, ask: str | Sequence[str] | None) -> list[Quantity]:
+    """A name stands for all that start with it: `delta`, `grad.o1`. A * is any one part."""
+    quantities = all_quantities(step)
+    if ask is None:
+        return [q for q in quantities if not _is_frozen(step, q)]
+    chosen = set()
+    for name in ask.split(",") if isinstance(ask, str) else ask:
+        pattern = re.compile("".join(f"{word} ".replace("*", r"\w+") for word in words(name)))
+        found = {q for q in quantities if pattern.match(" ".join([*words(str(q)), ""]))}
+        if not (found and pattern.pattern):
+            raise InputError(
+                f"ask: {no_such_quantity(name, quantities)} Its kinds are {', '.join(KINDS)}."
+            )
+        chosen |= found
+    if not chosen:
+        raise InputError("ask: name at least one quantity.")
+    return [q for q in quantities if q in chosen]
+
+
+def _is_frozen(step: Step, q: Quantity) -> bool:
+    is_new_bias = (q.kind, q.source) == ("new", BIAS)
+    return is_new_bias and not step.problem.layers[step.problem.places[q.neuron][0]].train_bias

@@ -1,0 +1,198 @@
+"""A class's marks: for the gradebook, for each student, and summed up for the lecturer."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from micrograd_net.checking.mistakes import CATALOGUE
+from micrograd_net.data.table import csv_bytes, listed
+from micrograd_net.errors import quoted
+from micrograd_net.homework.marking import Slip
+from micrograd_net.network.quantities import Quantity
+from micrograd_net.network.step import Step
+from micrograd_net.teaching.lines import Line
+from micrograd_net.teaching.notation import NumberFormat, exact
+from micrograd_net.teaching.text import line_text
+from micrograd_net.teaching.working import Working
+from micrograd_net.wording import counted, printable, table_rows, wrapped
+
+
+class Comment(NamedTuple):
+    text: str
+    line: Line | None = None  # the right working
+
+
+@dataclass(frozen=True, repr=False)
+class Paper:
+    """One student's marks."""
+
+    student: str
+    step: Step
+    asked: list[Quantity]
+    numbers: NumberFormat
+    slips: dict[Quantity, Slip]
+    unanswered: dict[Quantity, str]  # with what stood in the cell, if it could not be read
+    followed: int  # marks earned by following through
+    fits_sheet_of: str | None = None  # another student
+
+    @property
+    def out_of(self) -> int:
+        return len(self.asked)
+
+    @property
+    def score(self) -> int:
+        return self.out_of - len(self.slips) - len(self.unanswered)
+
+    @property
+    def first_error(self) -> str | None:
+        """The first wrong answer or, if there is none, the first that is missing."""
+        return next(map(str, [*self.slips, *self.unanswered]), None)
+
+    @property
+    def mistakes(self) -> list[str]:
+        return list(dict.fromkeys(name for slip in self.slips.values() for name in slip.mistakes))
+
+    @property
+    def heading(self) -> str:
+        return f"{printable(self.student)}: {self.score} out of {self.out_of}"
+
+    def comments(self) -> Iterator[Comment]:
+        working, to_explain = Working(self.step), self.mistakes
+        if self.score == self.out_of:
+            yield Comment("Every answer is right.")
+        if self.fits_sheet_of:
+            yield Comment("These answers fit another sheet, so none earns a follow-through mark.")
+        for position, (q, slip) in enumerate(self.slips.items()):
+            text = f"{q} is the first wrong answer" if position == 0 else f"{q} is wrong"
+            text += f": you wrote {exact(slip.written)}."
+            if slip.follows is not None:
+                text += f" Your own earlier answers lead to {self.numbers.fixed(slip.follows)}."
+            if slip.mistakes:
+                text += f" This is what comes of the mistake {' or '.join(slip.mistakes)}."
+            for name in [name for name in slip.mistakes if name in to_explain]:
+                to_explain.remove(name)
+                text += f" {CATALOGUE[name].explanation}"
+            yield Comment(text, working.line(q))
+        for q, cell in self.unanswered.items():
+            if cell:
+                yield Comment(f"{q}: {printable(quoted(cell))} is not a number.", working.line(q))
+        if blanks := [q for q, cell in self.unanswered.items() if not cell]:
+            yield Comment(f"Left blank: {listed(blanks, 12)}.", working.line(blanks[0]))
+        if self.followed and self.slips:
+            yield Comment(
+                f"Follow-through: {counted(self.followed, 'mark')} for answers that are off only "
+                "because of an earlier one."
+            )
+
+    def text(self, width: int = 100) -> str:
+        """Feedback for the student, with each corrected line."""
+        rows = [self.heading]
+        for text, line in self.comments():
+            rows += ["", wrapped(text, width, "  ")]
+            rows += [line_text(line, self.numbers, width)] if line else []
+        return "\n".join(rows)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "student": self.student,
+            "score": self.score,
+            "out_of": self.out_of,
+            "first_error": self.first_error,
+            "mistakes": self.mistakes,
+            "wrong": {str(q): list(slip.mistakes) for q, slip in self.slips.items()},
+            "unanswered": list(map(str, self.unanswered)),
+            "fits_sheet_of": self.fits_sheet_of,
+        }
+
+    def __repr__(self) -> str:
+        return self.text()
+
+
+@dataclass(repr=False)
+class Marks:
+    """Get one from `mark`. `marks["007"]` is one student's paper."""
+
+    asked: list[Quantity]
+    notes: list[str]  # for the lecturer: all that could not be read or marked
+    students: list[Paper] = field(default_factory=list)
+    unmarked: dict[str, str] = field(default_factory=dict)  # by student: missing, duplicate, …
+
+    def __getitem__(self, student: str) -> Paper:
+        return {paper.student: paper for paper in self.students}[student]
+
+    def commonest_mistakes(self) -> dict[str, int]:
+        """How many students made each."""
+        return dict(Counter(name for p in self.students for name in p.mistakes).most_common())
+
+    def summary(self) -> str:
+        scores = [paper.score for paper in self.students]
+        if not scores:
+            return "Nobody could be marked."
+        text = (
+            f"{counted(len(scores), 'student')}: mean {sum(scores) / len(scores):.1f} out of "
+            f"{len(self.asked)}, and {scores.count(len(self.asked)):,} with full marks."
+        )
+        firsts = Counter(paper.first_error for paper in self.students if paper.slips)
+        if firsts:
+            places = ", ".join(f"{name} ({count})" for name, count in firsts.most_common(3))
+            text += f" The first wrong answer is most often {places}."
+        return text
+
+    def mistakes_table(self) -> list[list[str]]:
+        counts = self.commonest_mistakes()
+        unnamed = sum(bool(paper.slips) and not paper.mistakes for paper in self.students)
+        counts |= {"(other slips only)": unnamed} if unnamed else {}
+        rows = [[name, f"{count:,}"] for name, count in counts.items()]
+        return [["mistake", "students"], *rows] if rows else []
+
+    def csv(self) -> bytes:
+        """For a gradebook. A student who could not be marked has no score, not a zero."""
+        rows: list[list[object]] = [
+            [
+                "student",
+                "score",
+                "out_of",
+                "first_error",
+                "mistakes",
+                "remark",
+                *map(str, self.asked),
+            ]
+        ]
+        for p in self.students:
+            remark = f"fits the sheet of {p.fits_sheet_of}" if p.fits_sheet_of else ""
+            remark = remark or "unreadable cell" * any(p.unanswered.values())
+            earned = [int(q not in p.slips and q not in p.unanswered) for q in self.asked]
+            rows.append(
+                [p.student, p.score, p.out_of, p.first_error, " ".join(p.mistakes), remark, *earned]
+            )
+        for student, why in self.unmarked.items():
+            rows.append([student, "", len(self.asked), "", "", why, *[""] * len(self.asked)])
+        return csv_bytes(rows)
+
+    def text(self, width: int = 100) -> str:
+        """For one student, their feedback. For more, a table of marks and the class's summary."""
+        if len(self.students) == 1:
+            return self.students[0].text(width)
+        table = [["student", "score", "first error", "mistakes"]] + [
+            [
+                printable(p.student),
+                f"{p.score}/{p.out_of}",
+                p.first_error or "",
+                ", ".join(p.mistakes),
+            ]
+            for p in self.students
+        ]
+        rows = [*table_rows(table), "", wrapped(self.summary(), width), ""]
+        return "\n".join(rows + table_rows(self.mistakes_table())).rstrip()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "students": [paper.to_json() for paper in self.students],
+            "unmarked": self.unmarked,
+            "commonest_mistakes": self.commonest_mistakes(),
+            "notes": self.notes,
+        }
+
+    def __repr__(self) -> str:
+        return "\n".join([self.text(), *map(printable, self.notes)])

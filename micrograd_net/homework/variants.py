@@ -1,0 +1,139 @@
+"""Draws each student's own numbers for a problem, and makes sure that they are worth working."""
+
+import random
+from collections import Counter
+from itertools import combinations
+from math import nan
+
+from micrograd_net.errors import DomainError, InputError
+from micrograd_net.homework.draft import Draft
+from micrograd_net.homework.follow_through import Variant, distinct_variants, with_mistakes
+from micrograd_net.network.problem import Problem
+from micrograd_net.network.quantities import Quantity
+from micrograd_net.network.step import Step, take_step
+from micrograd_net.rules.activations import Activation
+from micrograd_net.teaching.notation import NumberFormat
+
+# In units of the last decimal asked.
+_SMALLEST_ANSWERS = (10, 4)  # the second if the first cannot be had
+_SMALLEST_UPDATE = 4
+_TOLD_APART = 5
+
+_FLATTEST_SLOPE = 0.08
+_LARGEST_NUMBER = 1_000
+_TRIAL_SHEETS = 12
+_DRAWS = 25  # in search of one on which every mistake shows
+
+_RIGHT = ("the right answers", "")
+Clash = tuple[str, str]  # two mistakes, or one and the right answers, that give the same numbers
+Flaw = tuple[str, str]  # a neuron, and what is wrong there
+
+
+class Variants:
+    """What is possible is settled on trial sheets, so no student's sheet depends on another's."""
+
+    def __init__(self, problem: Problem, asked: list[Quantity], numbers: NumberFormat) -> None:
+        self.problem, self.asked = problem, asked
+        self.decimals, self.unit = numbers.decimals, numbers.unit
+        self._has_settled = self._always_settles = False
+        trials = []
+        for i in range(_TRIAL_SHEETS):
+            trials.append(self._sound_step(random.Random(i)))
+            self._always_settles = self._has_settled
+        self._mistakes = set().union(*(distinct_variants(step.problem) for step in trials[:3]))
+        counts = Counter(clash for step in trials for clash in self._clashes(step))
+        self._unavoidable = {clash for clash, n in counts.items() if n >= 0.8 * _TRIAL_SHEETS}
+        self._stubborn: Counter[Clash] = Counter()
+
+    def step_for(self, seed: str, student: str) -> Step:
+        rng, tried = random.Random(f"{seed}\0{student}".encode(errors="replace")), []
+        for _ in range(_DRAWS):
+            step = self._sound_step(rng)
+            if not (clashes := self._clashes(step) - self._unavoidable):
+                return step
+            tried.append((clashes, step))
+        clashes, step = min(tried, key=lambda draw: len(draw[0]))
+        self._stubborn.update(clashes)
+        return step
+
+    def limitations(self) -> list[str]:
+        """What marking will not be able to tell, on the sheets drawn so far."""
+        notes = [
+            "Some answers have only one digit. More --decimals would help."
+        ] * self._has_settled
+        if any(layer.activation.name.endswith("relu") for layer in self.problem.layers):
+            notes.append("No ReLU is dead, so leaving out its slope changes no answer.")
+        for clashes, where in [
+            (self._unavoidable, "With"),
+            (self._stubborn, "On a few sheets, with"),
+        ]:
+            if unseen := sorted(name for name, other in clashes if other == _RIGHT[0]):
+                notes.append(
+                    f"{where} these quantities and {self.decimals} decimals, a form of each of "
+                    f"these mistakes gives the right answers: {', '.join(unseen)}."
+                )
+            if alike := sorted(" and ".join(clash) for clash in clashes if _RIGHT[0] not in clash):
+                notes.append(f"{where} this problem, these look alike: {'; '.join(alike)}.")
+        return notes
+
+    def _sound_step(self, rng: random.Random) -> Step:
+        """Draw all the numbers, then draw again around each flaw until none is left."""
+        for smallest in _SMALLEST_ANSWERS[self._always_settles :]:
+            draft = Draft(self.problem, rng)
+            step, flaws = self._judged(draft, smallest)
+            for attempt in range(600 + 40 * len(self.problem.places)):
+                if step and not flaws:
+                    return step
+                other = draft.redrawn(rng.choice(flaws)[0], reach=min(9 + attempt // 12, 30))
+                if len((judged := self._judged(other, smallest))[1]) <= len(flaws):
+                    draft, (step, flaws) = other, judged
+            self._has_settled = True
+        raise InputError(f"no fair numbers can be drawn for this problem: {flaws[0][1]}")
+
+    def _judged(self, draft: Draft, smallest: int) -> tuple[Step | None, list[Flaw]]:
+        try:
+            step = take_step(draft.problem())
+        except DomainError as error:
+            return None, [("", f"{error}.")] * 100_000
+        flaws = []
+        for layer, names, record in zip(
+            step.problem.layers, step.problem.names[1:], step.layers, strict=True
+        ):
+            for zs, activations in zip(record.z, record.a, strict=True):
+                for name, z, a in zip(names, zs, activations, strict=True):
+                    f = layer.activation
+                    slope = f.apply(z)[1][0] if isinstance(f, Activation) else 2 * a * (1 - a)
+                    if abs(slope) < _FLATTEST_SLOPE:
+                        flaws.append((name, f"{name} is always dead or saturated."))
+        more = "Ask for more --decimals, or for other quantities with --ask."
+        for q in self.asked:
+            value = step[q]
+            if abs(value) < smallest * self.unit:
+                flaws.append((q.neuron, f"{q} rounds to nearly nothing. {more}"))
+            elif abs(value) > _LARGEST_NUMBER:
+                flaws.append((q.neuron, f"{q} is always over {_LARGEST_NUMBER:,}."))
+            elif q.kind == "new" and self._barely_moves(step, q):
+                flaws.append((q.neuron, f"{q} hardly moves. Raise the learning rate. {more}"))
+        return step, flaws
+
+    def _barely_moves(self, step: Step, new: Quantity) -> bool:
+        move = abs(step[new._replace(kind="grad")]) * self.problem.learning_rate
+        return move < _SMALLEST_UPDATE * self.unit
+
+    def _clashes(self, step: Step) -> set[Clash]:
+        answers: dict[Variant, list[float]] = {_RIGHT: [step[q] for q in self.asked]}
+        for variant, network in with_mistakes(step.problem, self._mistakes):
+            found = network.follows()
+            answers[variant] = [found.get(q, nan) for q in self.asked]
+
+        def alike(first: Variant, second: Variant) -> bool:
+            pairs = zip(answers[first], answers[second], strict=True)
+            return all(abs(x - y) < _TOLD_APART * self.unit for x, y in pairs)
+
+        unseen = {variant for variant in answers if variant != _RIGHT and alike(variant, _RIGHT)}
+        others = sorted(answers.keys() - unseen - {_RIGHT})
+        return {(name, _RIGHT[0]) for name, _ in unseen} | {
+            (first[0], second[0])
+            for first, second in combinations(others, 2)
+            if first[0] != second[0] and alike(first, second)
+        }

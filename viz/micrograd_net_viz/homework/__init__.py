@@ -1,0 +1,1 @@
+"""Printed sheets, keys and feedback."""

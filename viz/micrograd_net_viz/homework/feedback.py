@@ -1,0 +1,60 @@
+"""Saves a class's marks in whichever formats the file names ask for."""
+
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from micrograd_net.errors import one_of
+from micrograd_net.files import suffix_of, write_files
+from micrograd_net.homework.results import Marks, Paper
+from micrograd_net.homework.students import file_names
+from micrograd_net.wording import printable
+from micrograd_net_viz.homework.pages import worked_line
+from micrograd_net_viz.typesetting import PAPERS, STUDENTS_AT_ONCE, joined, typeset
+
+SUFFIXES = (".csv", ".pdf", ".txt")
+
+
+def save_marks(
+    marks: Marks,
+    *paths: str | PathLike[str],
+    feedback: str | PathLike[str] | None = None,
+    paper: str = "a4",
+) -> list[Path]:
+    """Write marks for a gradebook (.csv), or the summary and everyone's feedback (.pdf, .txt).
+
+    The folder `feedback` gets a text file for each student, which names nobody else.
+    """
+    contents, paper = {}, one_of("paper", paper, PAPERS)
+    for path, suffix in [(path, suffix_of(path, SUFFIXES)) for path in map(Path, paths)]:
+        if suffix == ".csv":
+            contents[path] = marks.csv()
+        elif suffix == ".pdf":
+            contents[path] = joined(_report(marks, paper))
+        else:
+            papers = [p.text() for p in marks.students if len(marks.students) > 1]
+            contents[path] = "\n\n\n".join([repr(marks), *papers, ""]).encode()
+    if feedback:
+        names = file_names([p.student for p in marks.students])
+        for p in marks.students:
+            contents[Path(feedback, f"{names[p.student]}.txt")] = f"{p.text()}\n".encode()
+    write_files(contents)
+    return list(contents)
+
+
+def _report(marks: Marks, paper: str) -> Iterator[bytes]:
+    notes = list(map(printable, marks.notes))
+    summary = {"text": marks.summary(), "mistakes": marks.mistakes_table(), "notes": notes}
+    yield typeset("feedback.typ", paper, summary=summary, papers=[])
+    for first in range(0, len(marks.students), STUDENTS_AT_ONCE):
+        papers = list(map(_page, marks.students[first : first + STUDENTS_AT_ONCE]))
+        yield typeset("feedback.typ", paper, summary=None, papers=papers)
+
+
+def _page(paper: Paper) -> dict[str, Any]:
+    comments = [
+        {"text": text, "line": line and worked_line(line, paper.numbers)}
+        for text, line in paper.comments()
+    ]
+    return {"heading": paper.heading, "comments": comments}

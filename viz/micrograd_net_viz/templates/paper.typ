@@ -1,0 +1,43 @@
+// What sheets, keys and feedback share. Nothing is set under 9 pt.
+#let data = json(bytes(sys.inputs.data))
+#let grey = luma(70)
+#let rule = 0.5pt + luma(150)
+
+#let on-paper(title, body) = {
+  set document(title: title, date: none)
+  set page(paper: data.paper, margin: (x: 16mm, top: 16mm, bottom: 20mm))
+  set text(font: data.fonts, size: 10pt, ligatures: false)
+  body
+}
+
+// Printed on both sides, no leaf is shared by two students.
+#let new-leaf = pagebreak(weak: true, to: "odd")
+
+#let footer(label) = context text(9pt, grey, grid(
+  columns: (1fr, auto), gutter: 1em, label, [page #counter(page).display()],
+))
+
+#let banner(title, beside) = block(below: 10pt, grid(
+  columns: (1fr, if beside.clusters().len() > 28 { 45% } else { auto }),
+  gutter: 1em, align: (left, right),
+  text(15pt, strong(title)), text(13pt, strong(beside)),
+))
+
+#let section(heading) = block(above: 12pt, below: 6pt, sticky: true, text(12pt, strong(heading)))
+
+#let conventions(rows) = grid(
+  columns: (auto, 1fr), column-gutter: 1em, row-gutter: 5pt,
+  ..rows.map(((topic, fact)) => (strong(topic), fact)).flatten(),
+)
+
+#let numbers(rows) = table(
+  columns: rows.first().len(), stroke: rule, align: right, inset: (x: 5pt, y: 4pt),
+  ..rows.first().map(strong), ..rows.slice(1).flatten(),
+)
+
+#let worked(line, bold: true) = block(above: 6pt, below: 6pt, par(hanging-indent: 2em, {
+  line.symbol + " = "
+  if line.working != "" { line.working + " = " }
+  box(if bold { strong(line.result) } else { line.result })
+  if line.note != "" { h(1em) + text(grey, "(" + line.note + ")") }
+}))
