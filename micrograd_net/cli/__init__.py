@@ -2,33 +2,32 @@
 
 import sys
 
-import typer
+import click
 
 from micrograd_net.cli import check, console, homework, step, train
 from micrograd_net.errors import DivergenceError, InputError
 
-app = typer.Typer(
+
+class _InOrderOfUse(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+app = _InOrderOfUse(
     help="Teach backpropagation: every number of a training step, worked by hand and drawn.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    commands=[
+        *(step.step, step.examples, step.graph, check.check),
+        *(train.train, train.predict, homework.worksheet, homework.mark),
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(step.step)
-app.command()(step.graph)
-app.command()(step.examples)
-app.command()(check.check)
-app.command()(train.train)
-app.command()(train.predict)
-app.command()(homework.worksheet)
-app.command()(homework.mark)
+click.version_option(package_name="micrograd-net")(app)
 
 
 def main(arguments: list[str] | None = None) -> None:
     console.survive_narrow_encodings()
     try:
-        app(arguments, prog_name="micrograd-net")
+        app(arguments, prog_name="micrograd-net", windows_expand_args=False)  # * is a product
     except (InputError, DivergenceError) as error:
         console.note(f"error: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,70 +1,60 @@
 """`check`."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Exit, Option
+import click
 
-from micrograd_net.cli import console
-from micrograd_net.cli.options import AsJson, Decimals, Outputs, RulesFile, Seed, ThemeName
+from micrograd_net.cli import console, options
+from micrograd_net.cli.options import FILE, given, option
 from micrograd_net.files import suffix_of, write_files
-from micrograd_net.teaching.notation import DEFAULT_DECIMALS
 
 _EXIT_STATUS = {"pass": 0, "fail": 1, "undecided": 3}
 
 
+@click.command()
+@click.argument("subject", required=False, metavar="[PROBLEM or FILE.py]")
+@option("--activation", "A", "A backprop's hidden activation. Default: sigmoid.")
+@option("--output", "A", "A backprop's output activation. Default: sigmoid.")
+@option("--loss", "L", "A backprop's loss. Default: half_squared.")
+@option("--layers", "N", "For a backprop that works at one depth only.", int)
+@options.rules
+@options.seed
+@options.outputs
+@option("--error-plot", "FILE", "Plot the error against the step size h.", FILE)
+@options.decimals
+@options.theme
+@options.as_json
 def check(
-    subject: Annotated[
-        str | None,
-        Argument(metavar="[PROBLEM or FILE.py]", help="Without one, every built-in rule."),
-    ] = None,
-    activation: Annotated[
-        str, Option(metavar="A", help="A backprop's hidden activation.")
-    ] = "sigmoid",
-    output: Annotated[str, Option(metavar="A", help="A backprop's output activation.")] = "sigmoid",
-    loss: Annotated[str, Option(metavar="L", help="A backprop's loss.")] = "half_squared",
-    layers: Annotated[
-        int | None, Option(metavar="N", help="For a backprop of one fixed depth.")
-    ] = None,
-    rules: RulesFile = None,
-    seed: Seed = 0,
-    outputs: Outputs = None,
-    error_plot: Annotated[
-        Path | None, Option(metavar="FILE", help="Plot the error against the step size h.")
-    ] = None,
-    decimals: Decimals = DEFAULT_DECIMALS,
-    theme: ThemeName = "light",
-    as_json: AsJson = False,
+    subject: str | None,
+    outputs: tuple[Path, ...],
+    error_plot: Path | None,
+    as_json: bool,
+    **rest: Any,
 ) -> None:
     """Hold gradients to finite differences, and name the mistake.
 
-    A FILE.py is run as a program. It defines value(z) and slope(z, a), or
-    backprop(weights, biases, x, y). -o draws the network with its failing parameters marked.
+    Alone, it checks every built-in rule. A FILE.py is run as a program. It defines value(z) and
+    slope(z, a), or backprop(weights, biases, x, y). -o draws the network with its failing
+    parameters marked.
     """
     from micrograd_net.checking.check import check as run_check
 
-    result = run_check(
-        subject,
-        activation=activation,
-        output=output,
-        loss=loss,
-        layers=layers,
-        rules=rules,
-        seed=seed,
-    )
-    contents = {}
+    decimals, theme = given(rest, "decimals"), given(rest, "theme")
+    result, contents = run_check(subject, **given(rest)), {}
     if (outputs or error_plot) and not result.worst.report:
         console.note("Nothing was drawn, because the code did not run.")
     elif outputs or error_plot:
-        import micrograd_net_viz as viz
+        from micrograd_net_viz import check_views
 
-        for path in outputs or []:
-            picture = viz.draw_check(result, decimals=decimals, theme=theme)
+        for path in outputs:
+            picture = check_views.draw_check(result, **decimals, **theme)
             contents[path] = picture.encoded(suffix_of(path, picture.suffixes))
         if error_plot:
-            plot = viz.error_plot(result, theme=theme)
+            plot = check_views.error_plot(result, **theme)
             contents[error_plot] = plot.encoded(suffix_of(error_plot, plot.suffixes))
     write_files(contents)
-    console.show_json(result.to_json()) if as_json else console.show(result.text(console.width()))
+    console.show_result(result, as_json)
     console.note_written(list(contents))
-    raise Exit(_EXIT_STATUS[result.verdict])
+    sys.exit(_EXIT_STATUS[result.verdict])

@@ -9,8 +9,9 @@ import sys
 import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Protocol
 
-import typer
+import click
 
 from micrograd_net.wording import printable, wrapped
 
@@ -21,6 +22,12 @@ _SPELT_OUT = {
 }
 
 
+class Result(Protocol):
+    def to_json(self) -> object: ...
+
+    def text(self, width: int) -> str: ...
+
+
 def survive_narrow_encodings() -> None:
     """Where the output cannot hold δ, write `delta`."""
 
@@ -28,6 +35,9 @@ def survive_narrow_encodings() -> None:
         assert isinstance(error, UnicodeEncodeError)
         character = error.object[error.start]
         plainer = _SPELT_OUT.get(character) or unicodedata.normalize("NFKC", character)
+        if not plainer.isascii():  # é as e, rather than as \xe9
+            bare = unicodedata.normalize("NFKD", plainer).encode("ascii", "ignore").decode()
+            plainer = bare or plainer
         return plainer.encode("ascii", "backslashreplace").decode(), error.start + 1
 
     codecs.register_error("spell_out", spell_out)
@@ -41,15 +51,19 @@ def width() -> int:
 
 
 def bold(text: str) -> str:
-    return text if os.environ.get("NO_COLOR") else typer.style(text, bold=True)
+    return text if os.environ.get("NO_COLOR") else click.style(text, bold=True)
 
 
 def show(text: str) -> None:
-    typer.echo(text, file=sys.stdout)
+    click.echo(text, file=sys.stdout)
 
 
 def show_json(result: object) -> None:
     show(json.dumps(result, allow_nan=False))
+
+
+def show_result(result: Result, as_json: bool) -> None:
+    show_json(result.to_json()) if as_json else show(result.text(width()))
 
 
 def show_listing(about: Mapping[str, str], as_json: bool) -> None:
@@ -60,7 +74,7 @@ def show_listing(about: Mapping[str, str], as_json: bool) -> None:
 
 def note(*messages: str) -> None:
     for message in messages:
-        typer.echo(printable(message), file=sys.stderr)
+        click.echo(printable(message), file=sys.stderr)
 
 
 def note_written(paths: Sequence[Path]) -> None:

@@ -1,80 +1,65 @@
 """`worksheet` and `mark`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Option
+import click
 
-from micrograd_net.cli import console
-from micrograd_net.cli.options import AsJson, Header, Outputs, RulesFile
+from micrograd_net.cli import console, options
+from micrograd_net.cli.options import FILE, given, option
 from micrograd_net.files import refuse_to_replace
-from micrograd_net.teaching.notation import DEFAULT_DECIMALS
-
-Paper = Annotated[str, Option(metavar="a4|letter", help="The size of a PDF's pages.")]
 
 
-def worksheet(
-    problem: Annotated[str, Argument(help="A problem file, or a built-in example's name.")],
-    roster: Annotated[Path, Option(metavar="FILE", help="A table with one student a row.")],
-    seed: Annotated[str, Option(metavar="TEXT", help="With a student's id, fixes their numbers.")],
-    out: Annotated[Path, Option(metavar="DIR", help="A new folder to write.")],
-    ask: Annotated[
-        list[str] | None,
-        Option(metavar="z,a,grad.o1", help="Quantities, or how their names start. Default: all."),
-    ] = None,
-    decimals: Annotated[int, Option(metavar="N", help="Decimals to ask for.")] = DEFAULT_DECIMALS,
-    paper: Paper = "a4",
-    header: Header = None,
-    rules: RulesFile = None,
-    as_json: AsJson = False,
-) -> None:
-    """Write a sheet and a key for each student, with numbers of their own."""
+@click.command()
+@click.argument("problem")
+@option("--roster", "FILE", "A table with one student a row.", FILE, required=True)
+@option("--seed", "TEXT", "With a student's id, fixes their numbers.", required=True)
+@option("--out", "DIR", "A new folder to write.", FILE, required=True)
+@option(
+    "--ask", "z,a,grad.o1", "Quantities, or how their names start. Default: all.", multiple=True
+)
+@option("--decimals", "N", "Decimals to ask for. Default: 4.", int)
+@options.paper
+@options.header
+@options.rules
+@options.as_json
+def worksheet(problem: str, ask: tuple[str, ...], as_json: bool, **rest: Any) -> None:
+    """Write each student a sheet with numbers of their own.
+
+    PROBLEM gives the network's shape, its conventions and the learning rate.
+    """
     from micrograd_net_viz.homework.worksheet import worksheet as write_sheets
 
-    written = write_sheets(
-        problem,
-        roster=roster,
-        seed=seed,
-        out=out,
-        ask=",".join(ask) if ask else None,
-        decimals=decimals,
-        paper=paper,
-        header=header,
-        rules=rules,
-    )
+    written = write_sheets(problem, ask=",".join(ask) or None, **given(rest))
     console.show_json(written.to_json()) if as_json else console.show(written.text())
     console.note(*written.notes)
 
 
-def mark(
-    source: Annotated[
-        str, Argument(metavar="PROBLEM_or_DIR", help="A problem, or a folder from worksheet.")
-    ],
-    answers: Annotated[Path, Argument(help="A student column, and one for each quantity.")],
-    outputs: Outputs = None,
-    feedback: Annotated[
-        Path | None, Option(metavar="DIR", help="Write each student's feedback to a file there.")
-    ] = None,
-    decimals: Annotated[
-        int | None, Option(metavar="N", help="Decimals asked for. Default: the sheets', or 4.")
-    ] = None,
-    paper: Paper = "a4",
-    rules: RulesFile = None,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@click.argument("source", metavar="(PROBLEM or DIR)")
+@click.argument("answers", type=FILE)
+@options.outputs
+@option("--feedback", "DIR", "Write each student's feedback to a file there.", FILE)
+@option("--decimals", "N", "Decimals asked for. Default: the sheets', or 4.", int)
+@options.paper
+@options.rules
+@options.as_json
+def mark(source: str, answers: Path, outputs: tuple[Path, ...], as_json: bool, **rest: Any) -> None:
     """Mark answers with follow-through, and name the mistakes.
 
+    DIR is a folder from worksheet. ANSWERS has a student column, and one for each quantity.
     -o writes marks for a gradebook (.csv), or a summary and everyone's feedback (.pdf .txt).
     """
     from micrograd_net.homework.folder import ANSWERS
     from micrograd_net.homework.mark import mark as mark_answers
 
-    refuse_to_replace([answers, Path(source, ANSWERS)], outputs or [])
-    marks, written = mark_answers(source, answers, decimals=decimals, rules=rules), []
-    if outputs or feedback:
+    refuse_to_replace([answers, Path(source, ANSWERS)], outputs)
+    saving, written = given(rest, "feedback", "paper"), []
+    marks = mark_answers(source, answers, **given(rest))
+    if outputs or saving:
         from micrograd_net_viz.homework.feedback import save_marks
 
-        written = save_marks(marks, *(outputs or []), feedback=feedback, paper=paper)
-    console.show_json(marks.to_json()) if as_json else console.show(marks.text(console.width()))
+        written = save_marks(marks, *outputs, **saving)
+    console.show_result(marks, as_json)
     console.note(*marks.notes)
     console.note_written(written)

@@ -1,35 +1,51 @@
-"""Options that mean the same in every command."""
+"""Options that mean the same in every command. Their defaults are those of the library."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Option
+import click
 
-AsJson = Annotated[bool, Option("--json", help="Print one JSON object instead of text.")]
-Outputs = Annotated[
-    list[Path] | None,
-    Option("-o", metavar="FILE", help="Write a file; its suffix picks the format. Repeatable."),
-]
-Decimals = Annotated[int, Option(metavar="N", help="Decimals to show.")]
-ThemeName = Annotated[str, Option("--theme", metavar="NAME", help="light, dark or print.")]
-Full = Annotated[bool, Option("--full", help="Every worked line, however many there are.")]
-Frames = Annotated[
-    str | None,
-    Option(
-        metavar="layer|neuron",
-        help="Reveal the working slide by slide, as a PDF deck or as numbered pictures.",
-    ),
-]
-Seed = Annotated[int, Option(metavar="N", min=0, help="Decides everything that is random.")]
-RulesFile = Annotated[
-    Path | None,
-    Option("--rules", metavar="FILE.py", help="Run this file, to use its activations and losses."),
-]
-Header = Annotated[
-    bool | None,
-    Option("--header/--no-header", help="Whether the table has one.", show_default=False),
-]
-DecimalMark = Annotated[
-    str | None, Option("--decimal", metavar=".|,", help="The table's decimal mark, if unclear.")
-]
-DateOrder = Annotated[str | None, Option(metavar="dmy|mdy", help="For dates such as 01/02/2024.")]
+FILE = click.Path(path_type=Path, readable=False)
+
+
+def option(
+    name: str, metavar: str, help: str, kind: Any = str, **more: Any
+) -> Callable[[Any], Any]:
+    return click.option(*name.split(), metavar=metavar, help=help, type=kind, **more)
+
+
+def switch(name: str, help: str) -> Callable[[Any], Any]:
+    return click.option(name, default=None, help=help)
+
+
+def given(options: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Takes the named options, or all, out of `options`, and keeps those that were typed."""
+    taken = {name: options.pop(name) for name in names or list(options)}
+    return {name: value for name, value in taken.items() if value not in (None, ())}
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, not text.")
+full = click.option("--full", is_flag=True, help="Every worked line, however many there are.")
+outputs = option(
+    "-o outputs",
+    "FILE",
+    "Write a file; its suffix picks the format. Repeatable.",
+    FILE,
+    multiple=True,
+)
+decimals = option("--decimals", "N", "Decimals to show. Default: 4.", int)
+theme = option("--theme", "NAME", "light (the default), dark or print.")
+frames = option(
+    "--frames",
+    "layer|neuron",
+    "Reveal the working slide by slide, as a PDF deck or numbered pictures.",
+)
+seed = option(
+    "--seed", "N", "Decides everything that is random. Default: 0.", click.IntRange(min=0)
+)
+rules = option("--rules", "FILE.py", "Run this file, to use its activations and losses.", FILE)
+header = switch("--header/--no-header", "Whether the table has one, if unclear.")
+decimal_mark = option("--decimal", ".|,", "The table's decimal mark, if unclear.")
+date_order = option("--date-order", "dmy|mdy", "For dates such as 01/02/2024.")
+paper = option("--paper", "a4|letter", "The size of a PDF's pages. Default: a4.")

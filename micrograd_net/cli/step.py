@@ -1,96 +1,57 @@
-"""`step`, `graph` and `examples`."""
+"""`step`, `examples` and `graph`."""
 
 import csv
+from os.path import lexists
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+import click
 
 from micrograd_net.checking.diagnosis import step_with_mistake
-from micrograd_net.cli import console
-from micrograd_net.cli.options import AsJson, Decimals, Frames, Full, Outputs, RulesFile, ThemeName
+from micrograd_net.cli import console, options
+from micrograd_net.cli.options import FILE, given, option
 from micrograd_net.errors import InputError
 from micrograd_net.files import suffix_of, write_files
 from micrograd_net.graph.expression import differentiate, parse_inputs
 from micrograd_net.graph.sweeps import Graph
 from micrograd_net.network import problem_file
 from micrograd_net.network.step import Step, take_step
-from micrograd_net.teaching.notation import DEFAULT_DECIMALS
 from micrograd_net.teaching.text import worked
 
-Names = Annotated[str | None, Option(metavar="A,B,…", help="Your own labels, split by commas.")]
 
-
-def step(
-    problem: Annotated[
-        str, Argument(help="A TOML or JSON file, or a built-in example's name.")
-    ] = problem_file.DEFAULT_EXAMPLE,
-    outputs: Outputs = None,
-    neuron: Annotated[str | None, Option(metavar="h1", help="Look inside one neuron.")] = None,
-    sample: Annotated[
-        int | None, Option(metavar="N", help="Which sample of a batch, from 1.")
-    ] = None,
-    mistake: Annotated[
-        str | None,
-        Option(metavar="NAME", help="Show the step with a typical mistake, beside the right one."),
-    ] = None,
-    rules: RulesFile = None,
-    frames: Frames = None,
-    decimals: Decimals = DEFAULT_DECIMALS,
-    theme: ThemeName = "light",
-    input_names: Names = None,
-    output_names: Names = None,
-    full: Full = False,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@click.argument("problem", default=problem_file.DEFAULT_EXAMPLE)
+@options.outputs
+@option("--neuron", "h1", "Look inside one neuron.")
+@option("--sample", "N", "Which sample of a batch, from 1.", int)
+@option("--mistake", "NAME", "Show the step with a typical mistake, beside the right one.")
+@option("--input-names", "A,B,…", "Your own labels for the inputs.")
+@option("--output-names", "A,B,…", "Your own labels for the outputs.")
+@options.rules
+@options.frames
+@options.decimals
+@options.theme
+@options.full
+@options.as_json
+def step(problem: str, mistake: str | None, rules: Path | None, **rest: Any) -> None:
     """Work one training step, and draw it.
 
+    PROBLEM is a TOML or JSON file, or a built-in example's name.
     -o writes a picture (.svg .png .pdf .dot), a page (.html) or notes (.md .tex).
     """
-    labels = {"input_names": input_names, "output_names": output_names}
-    changes = {key: _split(names) for key, names in labels.items() if names is not None}
+    labels = given(rest, "input_names", "output_names")
+    changes = {key: _split(names) for key, names in labels.items()}
     if mistake is None:
-        taken = take_step(problem, rules=rules, **changes)
+        _report(take_step(problem, rules=rules, **changes), **rest)
     else:
-        taken = step_with_mistake(mistake, problem, rules=rules, **changes)
-    _report(
-        taken,
-        outputs,
-        frames,
-        decimals,
-        theme,
-        full,
-        as_json,
-        neuron,
-        sample,
-    )
+        _report(step_with_mistake(mistake, problem, rules=rules, **changes), **rest)
 
 
-def graph(
-    expression: Annotated[str, Argument(help='Such as "q = x + y; f = q * z".')],
-    inputs: Annotated[list[str] | None, Argument(help="Such as x=-2 y=5 z=-4.")] = None,
-    outputs: Outputs = None,
-    frames: Frames = None,
-    decimals: Decimals = DEFAULT_DECIMALS,
-    theme: ThemeName = "light",
-    full: Full = False,
-    as_json: AsJson = False,
-) -> None:
-    """Backpropagate through an expression of your own.
-
-    The last assignment is the output. Use + - * / ** ^, log, sqrt and the activations.
-    """
-    swept = differentiate(expression, **parse_inputs(inputs or []))
-    _report(swept, outputs, frames, decimals, theme, full, as_json)
-
-
-def examples(
-    name: Annotated[str | None, Argument(help="The example to print as a problem file.")] = None,
-    output: Annotated[
-        Path | None, Option("-o", metavar="FILE.toml", help="Write it there.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@click.argument("name", required=False)
+@option("-o output", "FILE.toml", "Write the example there.", FILE)
+@options.as_json
+def examples(name: str | None, output: Path | None, as_json: bool) -> None:
     """List the built-in examples, or write one out to edit."""
     if name is None and output is None:
         console.show_listing(problem_file.examples(), as_json)
@@ -98,7 +59,7 @@ def examples(
     text = problem_file.example_text(name or problem_file.DEFAULT_EXAMPLE)
     if output:
         suffix_of(output, [".toml"])
-        if output.exists():
+        if lexists(output):
             raise InputError(
                 f"{output}: already exists, and may hold your edits. Choose another name."
             )
@@ -110,30 +71,40 @@ def examples(
         console.show(text.rstrip())
 
 
+@click.command()
+@click.argument("expression")
+@click.argument("inputs", nargs=-1)
+@options.outputs
+@options.frames
+@options.decimals
+@options.theme
+@options.full
+@options.as_json
+def graph(expression: str, inputs: tuple[str, ...], **rest: Any) -> None:
+    """Backpropagate through an expression of your own.
+
+    \b
+    For example: micrograd-net graph "q = x + y; f = q * z" x=-2 y=5 z=-4
+
+    The last assignment is the output. Use + - * / ** ^, log, sqrt and the activations.
+    -o writes the same formats as for step.
+    """
+    _report(differentiate(expression, **parse_inputs(inputs)), **rest)
+
+
 def _split(names: str) -> list[str]:
-    return next(csv.reader([" ".join(names.split())], skipinitialspace=True))
+    return next(csv.reader([" ".join(names.split())[:100_000]], skipinitialspace=True))
 
 
-def _report(
-    subject: Step | Graph,
-    outputs: list[Path] | None,
-    frames: str | None,
-    decimals: int,
-    theme: str,
-    full: bool,
-    as_json: bool,
-    neuron: str | None = None,
-    sample: int | None = None,
-) -> None:
+def _report(subject: Step | Graph, outputs: tuple[Path, ...], as_json: bool, **rest: Any) -> None:
     """Nothing is printed until all the options are known to be good and the files are written."""
-    shown: dict[str, Any] = {"decimals": decimals, "neuron": neuron, "sample": sample, "full": full}
-    text = worked(subject, **shown, width=console.width(), bold=console.bold)
-    written = []
+    drawing, shown = given(rest, "frames", "theme"), given(rest)
+    text, written = worked(subject, **shown, width=console.width(), bold=console.bold), []
     if outputs:
-        from micrograd_net_viz import save
+        from micrograd_net_viz.export import save
 
-        written = save(subject, *outputs, frames=frames, theme=theme, **shown)
-    elif frames:
-        raise InputError("--frames needs a file to write, as in -o slides.pdf.")
+        written = save(subject, *outputs, **drawing, **shown)
+    elif drawing:
+        raise InputError(f"--{next(iter(drawing))} needs a file to write, as in -o slides.pdf.")
     console.show_json(subject.to_json()) if as_json else console.show(text)
     console.note_written(written)

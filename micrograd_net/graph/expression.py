@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from micrograd_net.errors import InputError, choose, nearest, quoted
 from micrograd_net.graph.node import FUNCTIONS, Node
@@ -67,7 +67,7 @@ def parse(text: str, inputs: Mapping[str, float]) -> Graph:
     return Graph(named[name], also=named.values())
 
 
-def parse_inputs(assignments: list[str]) -> dict[str, float]:
+def parse_inputs(assignments: Iterable[str]) -> dict[str, float]:
     """Inputs as typed on the command line, such as `x=-2`."""
     inputs = {}
     for typed in re.sub(r"\s*=\s*", "=", " ".join(assignments)).split():

@@ -69,7 +69,7 @@ class Paper:
             if slip.follows is not None:
                 text += f" Your own earlier answers lead to {self.numbers.fixed(slip.follows)}."
             if slip.mistakes:
-                text += f" This is what comes of the mistake {' or '.join(slip.mistakes)}."
+                text += f" That fits the mistake {' or '.join(slip.mistakes)}."
             for name in [name for name in slip.mistakes if name in to_explain]:
                 to_explain.remove(name)
                 text += f" {CATALOGUE[name].explanation}"

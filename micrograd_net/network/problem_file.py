@@ -53,16 +53,15 @@ def load_problem(
         return Problem.read({**table, "layers": [_fields(layer) for layer in layers]}, changes, own)
     if isinstance(source, Mapping):
         return Problem.read(source, changes, own)
-    files = _example_files()
-    example = file_or_built_in(Path(source), files, "example", "*.toml")
-    text = read_text(files[example] if example else Path(source), MAX_FILE_BYTES)
+    example = file_or_built_in(Path(source), _example_files(), "example", "*.toml")
+    text = example_text(example) if example else read_text(Path(source), MAX_FILE_BYTES)
     with at(str(source)):
-        return Problem.read(_parse(text), changes, own)
+        return Problem.read(_parse(text, Path(source).suffix), changes, own)
 
 
 def examples() -> dict[str, str]:
     """The built-in examples' names and titles."""
-    return {name: load_problem(path).title for name, path in _example_files().items()}
+    return {name: tomllib.loads(example_text(name))["title"] for name in _example_files()}
 
 
 def example_text(name: str) -> str:
@@ -78,8 +77,9 @@ def _fields(record: Any) -> dict[str, Any]:
     return {name: getattr(record, name) for name in record.__dataclass_fields__}
 
 
-def _parse(text: str) -> object:
-    is_json = text.lstrip().startswith("{")  # no TOML file can start so
+def _parse(text: str, suffix: str) -> object:
+    text = text.replace("\u00a0", " ")  # it comes with text copied from a slide, and looks the same
+    is_json = suffix.lower() == ".json" or text.lstrip().startswith("{")  # no TOML starts so
     try:
         return json.loads(text, object_pairs_hook=_once_each) if is_json else tomllib.loads(text)
     except RecursionError:

@@ -46,7 +46,11 @@ def save_run(
 
 
 def checked_outputs(
-    paths: Iterable[str | PathLike[str]], plot: str, at_step: int | None, decimals: int, theme: str
+    paths: Iterable[str | PathLike[str]],
+    plot: str = "all",
+    at_step: int | None = None,
+    decimals: int = DEFAULT_DECIMALS,
+    theme: str = "light",
 ) -> dict[Path, str]:
     """Each path's suffix. This can be asked before training, so that a typo wastes no run."""
     one_of("plot", plot, plots.PLOTS)
