@@ -29,7 +29,7 @@ def read_text(path: Path, max_bytes: int) -> str:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
     except UnicodeError:
         raise InputError(f"{path}: is not a text file. Save it as plain text in UTF-8.") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def file_or_built_in(path: Path, names: Collection[str], kind: str, pattern: str) -> str | None:

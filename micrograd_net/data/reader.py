@@ -2,31 +2,33 @@
 
 import csv
 import re
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator
-from itertools import chain, count, islice
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
-from micrograd_net.data.dates import looks_like_date
+from micrograd_net.data.grid import (
+    MAX_ROWS,
+    Row,
+    columns_of,
+    grid_of_pixels,
+    grid_of_rows,
+    is_value,
+    tidy,
+)
 from micrograd_net.data.numbers import is_missing, looks_like_number
-from micrograd_net.data.table import FORMULA_STARTS, Column, Table, listed, unique_names
-from micrograd_net.errors import InputError, at, quoted, spelling
+from micrograd_net.data.table import Table
+from micrograd_net.errors import InputError, at, spelling
 from micrograd_net.files import read_text
 from micrograd_net.wording import counted
 
 MAX_FILE_BYTES = 500_000_000
-MAX_ROWS = 1_000_000
 MAX_COLUMNS = 10_000
-MAX_CELLS = 60_000_000
 
 _SEPARATORS = "\t;|,"  # where several fit, the first wins: a comma may be a decimal mark
 _SAMPLE = 200
-_SUMMARY_ROW = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
-
-Row = tuple[int, list[str]]  # with its line number
 
 
 def read_table(
@@ -71,10 +73,17 @@ def read_table(
             table.notes.append(f"Skipped {counted(first, 'line')} above the table.")
         if not has_header:
             table.notes.append("There is no header, so the columns go by their positions.")
-        names = [_tidy(cell) for cell in start[first][1]] if has_header else []
+        names = [tidy(cell) for cell in start[first][1]] if has_header else []
         width = max(len(cells) for _, cells in start[first:])
-        body = chain(start[first + has_header :], rows)
-        _fill(table, names, width, body, _is_total if of_people else _is_footer, keep_long_rows)
+        if width > MAX_COLUMNS:
+            raise InputError(f"has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
+        body, grid = start[first + has_header :], None
+        if len(start) == _SAMPLE and len(names) in (0, width) and all(names):
+            grid = grid_of_pixels(lines, body[0][0], separator, width)
+        grid = grid or grid_of_rows(
+            table, names, width, chain(body, rows), of_people, keep_long_rows
+        )
+        table.columns, table.lines = columns_of(grid, names), np.array(grid.lines)
         return table
 
 
@@ -132,42 +141,38 @@ def _first_row(start: list[Row], expected: set[str]) -> tuple[int, bool]:
         is_outdone = (
             bool(following)
             and counts[i + 1] > len(cells)
-            and not any(map(_is_value, _filled(following[0])))
+            and not any(map(is_value, _filled(following[0])))
         )
         if len(cells) > usual / 2 and not is_comment and not is_outdone:
             return i, False
     return 0, False
 
 
-def _is_value(cell: str) -> bool:
-    return looks_like_number(cell) or looks_like_date(cell)
-
-
 def _is_header(rows: list[Row]) -> bool:
     """A header has words where values follow, or words that never come again among labels."""
-    first, below = [_tidy(cell) for cell in rows[0][1]], [cells for _, cells in rows[1:]]
+    first, below = [tidy(cell) for cell in rows[0][1]], [cells for _, cells in rows[1:]]
     if len(first) > 2 and list(filter(None, first)) == [
         str(i) for i in range(len(_filled(rows[0])))
     ]:
         return True  # as pandas numbers its columns
     if not below:
-        return not any(map(_is_value, first))
+        return not any(map(is_value, first))
     recurs, over_values = [], []
     for j, name in enumerate(first[:50] + first[50:][-1:]):
         j = j if j < 50 else len(first) - 1
-        cells = [_tidy(row[j]) for row in below if j < len(row) and not is_missing(row[j])]
+        cells = [tidy(row[j]) for row in below if j < len(row) and not is_missing(row[j])]
         if not cells or is_missing(name):
             continue
-        if sum(map(_is_value, cells[:20])) > len(cells[:20]) / 2:
+        if sum(map(is_value, cells[:20])) > len(cells[:20]) / 2:
             over_values.append(name)
         elif len(set(cells)) <= len(cells) / 4 or not over_values:
             recurs.append(name.casefold() in map(str.casefold, cells))
-    values = [name for name in over_values if _is_value(name)]
+    values = [name for name in over_values if is_value(name)]
     if len(values) < len(over_values):
         # One word among numbers is a typing error, unless they count upward as names would.
         counted_up = sorted(set(values), key=lambda name: (len(name), name))
         return 2 * len(values) <= len(over_values) or values == counted_up
-    is_years = all(re.fullmatch(r"(19|20)\d\d", name) for name in first if _is_value(name))
+    is_years = all(re.fullmatch(r"(19|20)\d\d", name) for name in first if is_value(name))
     return bool(recurs) and not any(recurs) and is_years
 
 
@@ -179,85 +184,3 @@ def _heads_ids(rows: list[Row]) -> bool:
 
 def _are_split_decimals(rows: list[Row]) -> bool:
     return all(re.fullmatch(r"-?\d+(,\d+)?", ",".join(cells)) for _, cells in rows)
-
-
-def _tidy(cell: str) -> str:
-    """Without padding, or the guards that keep a spreadsheet from reading text as a formula."""
-    cell = cell.strip()
-    if cell.startswith('="') and cell.endswith('"'):
-        return cell[2:-1]
-    if cell.startswith("'") and cell.lstrip("'").startswith(FORMULA_STARTS):
-        return cell[1:]
-    return cell if cell.isascii() else unicodedata.normalize("NFC", cell).strip("\ufeff\u200b")
-
-
-def _fill(
-    table: Table,
-    names: list[str],
-    width: int,
-    rows: Iterator[Row],
-    is_footer: Callable[[list[str]], bool],
-    keep_long_rows: bool,
-) -> None:
-    if width > MAX_COLUMNS:
-        raise InputError(f"has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
-    codes: defaultdict[str, int] = defaultdict(count().__next__)
-    lines: list[int] = []
-    skipped: list[int] = []
-    most_rows = min(MAX_ROWS, MAX_CELLS // width)
-    named = max((j + 1 for j, name in enumerate(names) if name), default=width)
-
-    def each_row() -> Iterator[list[str]]:
-        for line, cells in rows:
-            if cells == names or (cells[0].startswith("# ") and len(cells) < width):
-                skipped.append(line)
-                continue
-            extra = next(filter(str.strip, cells[named:]), "")
-            if extra and keep_long_rows:
-                table.long_lines.add(line)
-            elif extra:
-                raise InputError(
-                    f"line {line}: {quoted(extra)} stands beyond the last of "
-                    f"{counted(named, 'column')}. "
-                    f"Put quotes around any cell that holds {quoted(table.separator)}."
-                )
-            lines.append(line)
-            if len(lines) > most_rows:
-                raise InputError(f"has more than {most_rows:,} rows, the limit at this width.")
-            yield cells if len(cells) == width else (cells + [""] * width)[:width]
-
-    grid = np.fromiter(map(codes.__getitem__, chain.from_iterable(each_row())), np.int32)
-    grid, texts = grid.reshape(-1, width), [_tidy(cell) for cell in codes]
-    while len(lines) > 1 and is_footer([texts[code] for code in grid[len(lines) - 1]]):
-        skipped.append(lines.pop())
-    if not lines:
-        raise InputError("has a header, but no rows below it.")
-    if skipped:
-        table.notes.append(
-            f"Skipped as notes, totals or repeated headers: line {listed(sorted(skipped))}."
-        )
-
-    kept, position = [], np.zeros(len(texts), np.int32)
-    for name, cells in zip(
-        names + [""] * width, np.ascontiguousarray(grid[: len(lines)].T), strict=False
-    ):
-        used = np.unique(cells)
-        position[used] = np.arange(len(used))
-        distinct = [texts[code] for code in used.tolist()]
-        if name or any(distinct):
-            kept.append((name, distinct, position[cells].astype(np.min_scalar_type(len(used)))))
-    unique = unique_names(name for name, _, _ in kept)
-    table.columns = [Column(name, *rest) for name, (_, *rest) in zip(unique, kept, strict=True)]  # type: ignore[arg-type]
-    table.lines = np.array(lines)
-
-
-def _is_footer(cells: list[str]) -> bool:
-    """A row of totals, or a lone sentence such as a source."""
-    first, *others = [cell for cell in cells if cell] or [""]
-    is_sentence = len(cells) > 1 and not others and len(first.split()) > 1 and not _is_value(first)
-    return _is_total(cells) or (is_sentence and bool(re.search(r"[:©.]|\d", first)))
-
-
-def _is_total(cells: list[str]) -> bool:
-    first, *others = [cell for cell in cells if cell] or [""]
-    return bool(_SUMMARY_ROW.fullmatch(first) and others) and all(map(looks_like_number, others))

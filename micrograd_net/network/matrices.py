@@ -37,7 +37,7 @@ class MatrixNetwork:
 
     def __init__(self, layers: Sequence[LayerParameters], loss: Loss) -> None:
         counts = [layer.size * layer.fan_in + len(layer.biases) for layer in layers]
-        self.value, self.gradient = np.zeros(sum(counts)), np.zeros(sum(counts))
+        self.value, self.gradient = _aligned(sum(counts)), _aligned(sum(counts))
         ends = np.cumsum(counts)[:-1]
         views = zip(layers, np.split(self.value, ends), np.split(self.gradient, ends), strict=True)
         self.layers = [MatrixLayer(*view) for view in views]
@@ -75,26 +75,30 @@ class MatrixNetwork:
             deltas.append(delta)
         return deltas[::-1]
 
-    def backpropagate(self, inputs: Array, targets: Array, batch: str = "mean") -> Array:
-        """Fill `gradient` with that of the batch's loss. Returns the output layer's δ."""
-        zs, activations = self.forward(inputs)
-        deltas = self.deltas(zs, activations, targets)
-        weight = 1 / len(inputs) if batch == "mean" else 1
-        for layer, delta, layer_input in zip(self.layers, deltas, activations, strict=False):
-            if weight != 1:
-                delta = delta * weight
-            delta.T.dot(layer_input, layer.grad_W)
-            if layer.has_bias:
-                np.add.reduce(
-                    delta.reshape(-1, 1) if layer.shares_bias else delta, 0, out=layer.grad_b
-                )
-        return deltas[-1]
+    def backpropagate(self, inputs: Array, targets: Array, batch: str = "mean") -> None:
+        """Fill `gradient` with that of the batch's loss."""
+        self._fill_gradient(inputs, targets, 1 / len(inputs) if batch == "mean" else 1)
 
-    def update(self, learning_rate: float) -> None:
-        """One step of gradient descent. It uses up `gradient`."""
+    def train_step(self, inputs: Array, targets: Array, learning_rate: float) -> Array:
+        """One step of gradient descent on the batch's mean loss. Returns the output layer's δ."""
+        # η goes in with δ, because scaling the few deltas is quicker than the many gradients.
+        delta = self._fill_gradient(inputs, targets, learning_rate / len(inputs))
         for gradient in self._frozen:
             gradient[:] = 0
-        descend([self], [self.gradient], learning_rate)
+        descend([self], [self.gradient], 1)
+        return delta
+
+    def _fill_gradient(self, inputs: Array, targets: Array, factor: float) -> Array:
+        """∂L/∂W = δᵀ · input and ∂L/∂b = δ, summed over the samples and times `factor`."""
+        zs, activations = self.forward(inputs)
+        deltas = self.deltas(zs, activations, targets)
+        for layer, delta, layer_input in zip(self.layers, deltas, activations, strict=False):
+            delta = delta * factor
+            delta.T.dot(layer_input, layer.grad_W)
+            if layer.has_bias:
+                shares = delta.reshape(-1, 1) if layer.shares_bias else delta
+                np.add.reduce(shares, 0, out=layer.grad_b)
+        return deltas[-1]
 
     def sample_losses(self, z: Array, outputs: Array, targets: Array) -> Array:
         """The loss of each sample, from the last layer's z and a."""
@@ -119,6 +123,12 @@ class MatrixNetwork:
             return replace(layer.start, weights=tuple(map(tuple, layer.W.tolist())), bias=bias)
 
         return tuple(map(now, self.layers))
+
+
+def _aligned(count: int) -> Array:
+    """Zeros that start on a cache line, where the processor's widest instructions run fastest."""
+    spare = np.zeros(count + 8)
+    return spare[-spare.ctypes.data % 64 // 8 :][:count]
 
 
 def _on_arrays(activation: LayerActivation) -> tuple[Callable[..., Array], Callable[..., Array]]:

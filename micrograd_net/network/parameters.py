@@ -43,11 +43,10 @@ class LayerParameters:
 def descend(parameters: Iterable[Any], gradients: Iterable[Any], learning_rate: float) -> None:
     """Gradient descent: move each parameter's `value` a little way against its gradient.
 
-    The values may be numbers or arrays. An array of gradients is used up, which saves a copy.
+    The values may be numbers or arrays.
     """
     for parameter, gradient in zip(parameters, gradients, strict=True):
-        gradient *= learning_rate
-        parameter.value -= gradient
+        parameter.value -= gradient if learning_rate == 1 else learning_rate * gradient
 
 
 # Each draws one weight for a layer with the given fan-in and fan-out.

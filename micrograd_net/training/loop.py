@@ -21,9 +21,8 @@ _RUNAWAY = 1e16  # times the first step's Σδ²
 class Engine(Protocol):
     value: Array  # every parameter
 
-    def backpropagate(self, inputs: Array, targets: Array) -> Array: ...
-
-    def update(self, learning_rate: float) -> None: ...
+    def train_step(self, inputs: Array, targets: Array, learning_rate: float) -> Array:
+        """Returns the output layer's δ."""
 
 
 class ScalarEngine:
@@ -33,15 +32,14 @@ class ScalarEngine:
         self.network = Network(layers, loss)
         self.value = np.array([parameter.value for parameter in self.network.parameters])
 
-    def backpropagate(self, inputs: Array, targets: Array) -> Array:
-        for parameter, value in zip(self.network.parameters, self.value.tolist(), strict=True):
+    def train_step(self, inputs: Array, targets: Array, learning_rate: float) -> Array:
+        network = self.network
+        for parameter, value in zip(network.parameters, self.value.tolist(), strict=True):
             parameter.value = value
-        _, self._gradients = self.network.batch_gradients(inputs.tolist(), targets.tolist())
-        return np.array([neuron.delta for neuron in self.network.layers[-1].neurons])
-
-    def update(self, learning_rate: float) -> None:
-        self.network.update(self._gradients, learning_rate)
-        self.value[:] = [parameter.value for parameter in self.network.parameters]
+        _, gradients = network.batch_gradients(inputs.tolist(), targets.tolist())
+        network.update(gradients, learning_rate)
+        self.value[:] = [parameter.value for parameter in network.parameters]
+        return np.array([neuron.delta for neuron in network.layers[-1].neurons])
 
 
 def engine_for(plan: Plan, layers: Sequence[LayerParameters]) -> Engine:
@@ -50,7 +48,7 @@ def engine_for(plan: Plan, layers: Sequence[LayerParameters]) -> Engine:
 
 
 class Batch(NamedTuple):
-    rows: Indices | slice
+    rows: Indices
     learning_rate: float
 
 
@@ -66,17 +64,13 @@ class Schedule:
         """Every batch from there on, without end."""
         epoch, first = divmod(steps_taken, self.steps_per_epoch)
         settings, size = self.plan.settings, self.plan.batch_size
+        order = np.arange(self.rows)
         while True:
             rate = self.plan.rate_in(epoch)
             if settings.shuffle and size < self.rows:
                 order = np.random.default_rng([settings.seed, epoch]).permutation(self.rows)
-                yield from (
-                    Batch(order[i : i + size], rate) for i in range(first * size, self.rows, size)
-                )
-            else:
-                yield from (
-                    Batch(slice(i, i + size), rate) for i in range(first * size, self.rows, size)
-                )
+            for start in range(first * size, self.rows, size):
+                yield Batch(order[start : start + size], rate)
             epoch, first = epoch + 1, 0
 
 
@@ -87,12 +81,13 @@ def descent(
     inputs, targets, limit = samples.inputs, samples.targets, 0.0
     for step, (rows, rate) in zip(range(start + 1, stop + 1), schedule.after(start), strict=False):
         try:
-            delta: Any = engine.backpropagate(inputs[rows], targets[rows]).ravel()
+            delta: Any = engine.train_step(
+                inputs.take(rows, 0), targets.take(rows, 0), rate
+            ).ravel()
         except (DomainError, OverflowError) as error:
             raise diverged(step, rate, str(error)) from None
         size = delta.dot(delta)
         limit = limit or _RUNAWAY * max(size, 1.0)
         if not size < limit:
             raise diverged(step, rate, "the error has exploded")
-        engine.update(rate)
         yield step

@@ -3,6 +3,7 @@
 import json
 import random
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from micrograd_net import check, check_gradient, differentiate, take_step, train
@@ -21,7 +22,7 @@ def problem_file(sizes):
             "weights": [[rng.gauss(0, m**-0.5) for _ in range(m)] for _ in range(n)],
             "bias": [0.1] * n,
         }
-        for m, n in zip(sizes, sizes[1:], strict=False)
+        for m, n in pairwise(sizes)
     ]
     inputs, targets = ([rng.random() for _ in range(n)] for n in (sizes[0], sizes[-1]))
     problem = {"loss": "half_squared", "learning_rate": 0.5, "inputs": inputs, "targets": targets}

@@ -7,7 +7,7 @@ from pathlib import Path
 from micrograd_net import mark, step_with_mistake, take_step
 from micrograd_net.homework.folder import Index
 from micrograd_net_viz import worksheet
-from tests.benchmarks.timing import Command, Row, seconds
+from tests.benchmarks.timing import Row, Weighed, seconds
 from tests.students import work
 
 MISTAKES = ["slope-missing", "updated-weights", "sign-flipped", "bias-forgotten", "slope-from-z"]
@@ -31,12 +31,12 @@ def rows():
     for count in (300, 3000):
         folder = Path(str(count))
         Path("roster.csv").write_text("student\n" + "".join(f"s{i}\n" for i in range(count)))
-        sheets = Command(
+        sheets = Weighed(
             "worksheet", "sigmoid", "--roster", "roster.csv", "--seed", 1, "--out", folder
         )
         [times["worksheet", count]] = seconds(sheets, rounds=1)
         hand_in(folder)
-        marking = Command("mark", folder, folder / "answers.csv", "-o", "marks.csv")
+        marking = Weighed("mark", folder, folder / "answers.csv", "-o", "marks.csv")
         [times["mark", count]] = seconds(marking, rounds=1)
         for name, command in [("worksheet", sheets), ("mark", marking)]:
             scaling = ("300 students", times[name, 300], 0, 12) if count > 300 else ()

@@ -6,7 +6,7 @@ import pandas
 from micrograd_net.data.sources import load_table
 from micrograd_net.data.values import Values
 from tests.benchmarks import peers
-from tests.benchmarks.timing import Command, Row, python, seconds
+from tests.benchmarks.timing import Command, Row, Weighed, python, seconds
 
 
 def saved(name, numbers):
@@ -69,7 +69,7 @@ def rows():
     mine, theirs = seconds(lambda: read_as_numbers(large), lambda: pandas.read_csv(large), rounds=3)
     yield Row("read 42,000 × 785", "Python", mine, "pandas", theirs, within=3)
     tenth, whole = (
-        Command("train", path, "--epochs", 5, "--save", "m.json") for path in (small, large)
+        Weighed("train", path, "--epochs", 5, "--save", "m.json") for path in (small, large)
     )
     less, more = seconds(tenth, whole, rounds=1)
     yield Row(

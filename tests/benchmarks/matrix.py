@@ -1,4 +1,4 @@
-"""A warm training step in matrix form: the whole of `train`, divided by its number of steps."""
+"""A warm training step in matrix form: what a longer run adds, over its extra steps."""
 
 from functools import partial
 
@@ -27,22 +27,22 @@ def rows():
         count = max(20 * batch, 200)
         x, y = rng.normal(size=(count, sizes[0])), np.arange(count) % sizes[-1]
         epochs = steps * batch // count
-        options = {"activation": "tanh", "output": "softmax", "learning_rate": RATE}
-        ours = partial(
-            train,
-            x,
-            y,
-            hidden=sizes[1:-1],
-            epochs=epochs,
-            batch_size=batch,
-            test_fraction=0,
-            **options,
-        )
-        fits = [make(sizes) for make in PEERS.values()]
+        options = {
+            "activation": "tanh",
+            "output": "softmax",
+            "learning_rate": RATE,
+            "test_fraction": 0,
+        }
+
+        def ours(x, y, epochs, size, hidden=sizes[1:-1], options=options):
+            train(x, y, hidden=hidden, epochs=epochs, batch_size=size, **options)
+
+        fits = [ours, *(make(sizes) for make in PEERS.values())]
         for fit in fits:
             fit(x, y, 1, batch)  # imports and compiles
-        jobs = [partial(fit, x, y, epochs, batch) for fit in fits]
-        mine, *theirs = (t / steps for t in seconds(ours, *jobs, rounds=3))
+        jobs = [partial(fit, x, y, n, batch) for fit in fits for n in (10, 10 + epochs)]
+        taken = np.reshape(seconds(*jobs), (-1, 2))
+        mine, *theirs = (taken[:, 1] - taken[:, 0]) / steps
         times = dict(zip(PEERS, theirs, strict=True))
         faster = min(["scikit-learn", "PyTorch"], key=times.get)
         what = f"matrix step, {'-'.join(map(str, sizes))}, batch {batch}"

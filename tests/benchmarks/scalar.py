@@ -69,7 +69,7 @@ def rows():
         ours, theirs, x, y = both(sizes)
         step = partial(take_step, ours, inputs=x, targets=y, learning_rate=0.1)
         mine, peers = seconds(
-            lambda step=step: draw(step()).svg(), partial(micrograd_picture, theirs, x, y), rounds=3
+            lambda step=step: draw(step()).svg(), partial(micrograd_picture, theirs, x, y), rounds=7
         )
         what = f"step and picture, {'-'.join(map(str, sizes))}"
         yield Row(what, "Python", mine, "micrograd + dot", peers, target)

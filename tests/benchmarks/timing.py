@@ -1,6 +1,5 @@
 """Timing, and a row of the table."""
 
-import os
 import subprocess
 import sys
 import time
@@ -23,17 +22,25 @@ def seconds(*jobs, rounds=5):
 
 
 class Command:
-    """A job that runs a program, and remembers its peak memory."""
+    """A job that runs a program."""
 
     def __init__(self, *arguments, program=PROGRAM):
         self.arguments = [program, *map(str, arguments)]
 
     def __call__(self):
-        with Path("log").open("w") as log:
-            process = subprocess.Popen(self.arguments, stdout=log, stderr=log)
-            _, status, usage = os.wait4(process.pid, 0)
-        process.returncode, self.megabytes = status, usage.ru_maxrss // 1000
-        assert status == 0, Path("log").read_text()
+        return subprocess.run(self.arguments, capture_output=True, check=True).stdout
+
+
+class Weighed(Command):
+    """It also notes its peak memory, through a small go-between: a child inherits our own peak."""
+
+    def __call__(self):
+        between = (
+            "import resource, subprocess, sys;"
+            "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        )
+        self.megabytes = int(python("-c", between, *self.arguments)()) // 1000
 
 
 def python(*arguments):

@@ -178,6 +178,15 @@ def test_row_numbers_are_ignored_and_it_is_said(tmp_path):
     assert "Ignored (row numbers): Id." in dataset.notes
 
 
+@pytest.mark.parametrize("odd", ["7", "007", "+7", " 7", "7.0", "70000", "-7", "", "x"])
+def test_the_quick_way_for_pixels_changes_no_cell(tmp_path, odd):
+    rows = [[str(i), str(i * i % 256)] for i in range(300)] + [["1", odd]]
+    (tmp_path / "a.csv").write_text("a,b\n\n" + "\n".join(map(",".join, rows)) + "\n")
+    table = read_table(tmp_path / "a.csv")
+    assert table.columns[1].cells() == [cell.strip() for _, cell in rows]
+    assert table.lines.tolist() == list(range(3, 304))
+
+
 @given(st.floats(allow_nan=False, allow_infinity=False))
 def test_any_number_reads_back_exactly_with_either_mark(number):
     assert readings(repr(number)).point == number

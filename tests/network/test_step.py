@@ -58,7 +58,8 @@ def test_the_matrix_form_equals_the_scalar_graph(step):
     tolerance = 1e-12 * max(1, *map(abs, gradients))
     np.testing.assert_allclose(matrix.gradient, gradients, rtol=0, atol=tolerance)
     scalar.update(gradients, 0.5)
-    matrix.update(0.5)
+    with np.errstate(over="ignore"):  # a step of the matrix form is always on the batch's mean
+        matrix.train_step(*samples, 0.5 * (len(samples[0]) if problem.batch == "sum" else 1))
     np.testing.assert_allclose(
         matrix.value, [p.value for p in scalar.parameters], rtol=0, atol=tolerance
     )

@@ -118,15 +118,15 @@ def test_divergence_names_the_step_and_the_remedy(engine):
 
 
 def test_an_interruption_keeps_what_was_learnt(monkeypatch):
-    expected, update, calls = train("xor", epochs=300).model.layers, MatrixNetwork.update, []
+    expected, step, calls = train("xor", epochs=300).model.layers, MatrixNetwork.train_step, []
 
-    def interrupted(self, rate):
-        calls.append(rate)
+    def interrupted(*arguments):
+        calls.append(arguments)
         if len(calls) > 300:
             raise KeyboardInterrupt
-        update(self, rate)
+        return step(*arguments)
 
-    monkeypatch.setattr(MatrixNetwork, "update", interrupted)
+    monkeypatch.setattr(MatrixNetwork, "train_step", interrupted)
     run = train("xor", epochs=10**6)
     assert (run.steps, run.stopped, run.model.layers) == (300, "your interruption", expected)
 

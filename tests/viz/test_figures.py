@@ -137,5 +137,5 @@ def test_a_mistake_is_named_in_every_view(tmp_path):
     views = [path.read_text(encoding="utf-8").replace("-{}", "-") for path in paths]
     views += [figure.svg() for figure in [draw(step, neuron="h1"), *draw(step).frames()]]
     for view in views:
-        assert "updated-weights" in view.replace("&#45;", "-")
+        assert "updated-weights" in view
     assert {"0.0088", "0.0073"} <= set(words(views[0]).split("\n"))

@@ -1,7 +1,8 @@
 """Writes marks as DOT, and tidies the SVG that Graphviz makes of it."""
 
+import re
 from collections.abc import Sequence
-from xml.etree import ElementTree
+from html import escape
 
 import graphviz
 
@@ -9,7 +10,9 @@ from micrograd_net_viz import engine
 from micrograd_net_viz.scene import Box, Mark, Point, Text, Wire
 from micrograd_net_viz.theme import FONT, Theme
 
-_SVG = "http://www.w3.org/2000/svg"
+# Graphviz escapes every < in text. A group's title is dropped, or its id would pop up as a tooltip.
+_GROUP = re.compile(r'<g id="m(\d+)" class="(\w+)">\s*<title>[^<]*</title>\s*((?:<(?!/g>)[^<]*)*)')
+_LEFT_END = re.compile(r' x="[^"]*"')
 
 
 def dot_source(marks: Sequence[Mark], width: float, height: float, theme: Theme) -> str:
@@ -37,11 +40,11 @@ def dot_source(marks: Sequence[Mark], width: float, height: float, theme: Theme)
         for name, point in zip(wire.joins, (wire.points[0], wire.points[-1]), strict=True)
     }
     for name, point in ends.items():
-        graph.node(name, pos=at(point), style="invis")
+        graph.body.append(_statement(name, pos=at(point), style="invis"))
     for number, mark in enumerate(marks):
         name = f"m{number}"
         if isinstance(mark, Text):
-            graph.node(
+            statement = _statement(
                 name,
                 engine.label(mark.text, mark.bold),
                 id=name,
@@ -51,18 +54,25 @@ def dot_source(marks: Sequence[Mark], width: float, height: float, theme: Theme)
             )
         elif isinstance(mark, Box):
             middle = mark.x + mark.width / 2, mark.y + mark.height / 2
-            graph.node(name, id=name, pos=at(middle), **_box_style(mark, theme))
+            statement = _statement(name, id=name, pos=at(middle), **_box_style(mark, theme))
         else:
             tip = [f"e,{at(mark.tip)}"] if mark.tip else []
-            graph.edge(
-                *mark.joins,
+            statement = _statement(
+                " -> ".join(mark.joins),
                 id=name,
                 pos=" ".join([*tip, *map(at, mark.points)]),
                 color=theme[mark.colour],
                 penwidth=f"{mark.pen:.1f}",
-                style="dashed" if mark.dashed else None,
+                style="dashed" if mark.dashed else "solid",
             )
+        graph.body.append(statement)
     return str(graph.source)
+
+
+def _statement(subject: str, label: str = '""', **attributes: str) -> str:
+    """Only a label holds users' text. The rest is ours, and need not be searched for quotes."""
+    settings = "".join(f' {name}="{value}"' for name, value in attributes.items())
+    return f"\t{subject} [label={label}{settings}]\n"
 
 
 def _box_style(box: Box, theme: Theme) -> dict[str, str]:
@@ -79,33 +89,31 @@ def _box_style(box: Box, theme: Theme) -> dict[str, str]:
     }
 
 
-def svg(
-    marks: Sequence[Mark], width: float, height: float, theme: Theme, description: str
-) -> ElementTree.Element:
+def svg(marks: Sequence[Mark], width: float, height: float, theme: Theme, description: str) -> str:
     """Each mark's group says which quantity it shows, for pages and for users' own scripts."""
-    root = ElementTree.fromstring(engine.render(dot_source(marks, width, height, theme), "svg"))
-    for element in root.iter():
-        element.tag = element.tag.removeprefix(f"{{{_SVG}}}")
-    root.attrib |= {"xmlns": _SVG, "width": f"{width:.0f}", "height": f"{height:.0f}"}
-    root.attrib["aria-label"] = description
-    for group in root.iter("g"):
-        group[:] = [child for child in group if child.tag != "title"]  # or ids pop up as tooltips
-        name = group.attrib.pop("id", "")
-        if name.startswith("m"):
-            _annotate(group, marks[int(name[1:])])
-    return root
+    drawn = engine.render(dot_source(marks, width, height, theme), "svg").decode()
+    drawn = drawn.replace("&#45;", "-")  # so that a search of the file finds what it shows
+    groups = "".join(
+        _group(marks[int(number)], kind, shapes) for number, kind, shapes in _GROUP.findall(drawn)
+    )
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height:.0f}" '
+        f'viewBox="0 0 {width:.0f} {height:.0f}" aria-label="{escape(description)}">\n'
+        f'<rect width="100%" height="100%" fill="{theme.paper}"/>\n'
+        f'<g class="graph" transform="translate(0 {height:.1f})">\n{groups}</g>\n</svg>\n'
+    )
 
 
-def _annotate(group: ElementTree.Element, mark: Mark) -> None:
-    facts = {"data-after": mark.after}
+def _group(mark: Mark, kind: str, shapes: str) -> str:
+    facts = {"class": kind, "data-after": mark.after}
     if isinstance(mark, Text):
         facts["data-quantity"] = mark.quantity
-        for text in group.iter("text"):
-            # A viewer with other fonts squeezes the text into its place instead of overflowing.
-            text.attrib |= {"x": f"{mark.x:.1f}", "textLength": f"{mark.width:.1f}"}
-            text.attrib["lengthAdjust"] = "spacingAndGlyphs"
+        # A viewer with other fonts squeezes the text into its place instead of overflowing.
+        fit = f' x="{mark.x:.1f}" textLength="{mark.width:.1f}" lengthAdjust="spacingAndGlyphs"'
+        shapes = _LEFT_END.sub(fit, shapes, count=1)
     elif isinstance(mark, Wire):
         facts["data-lit-by"] = " ".join(mark.lit_by)
     else:
         facts["data-neuron"] = mark.neuron
-    group.attrib |= {key: fact for key, fact in facts.items() if fact}
+    attributes = "".join(f' {name}="{escape(fact)}"' for name, fact in facts.items() if fact)
+    return f"<g{attributes}>{shapes}</g>\n"

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from xml.etree import ElementTree
 
 from micrograd_net.errors import one_of
 from micrograd_net.files import suffix_of, write_files
@@ -45,7 +44,9 @@ class Figure:
         return [*(replace(self, marks=marks) for marks in slides), self]
 
     def svg(self, legend: bool = True) -> str:
-        return ElementTree.tostring(self._svg_element(legend), encoding="unicode")
+        scene = self.scene
+        marks, height = (self.marks, scene.height) if legend else (scene.marks, footer_top(scene))
+        return dot.svg(marks, scene.width, height, self.theme, scene.description)
 
     def dot(self) -> str:
         return dot.dot_source(self.marks, self.scene.width, self.scene.height, self.theme)
@@ -60,18 +61,11 @@ class Figure:
         """Write SVG, PNG, PDF or DOT, as the suffix says."""
         write_files({Path(path): self.encoded(suffix_of(Path(path), PICTURE_SUFFIXES))})
 
-    def _svg_element(self, legend: bool = True) -> ElementTree.Element:
-        scene = self.scene
-        marks, height = (self.marks, scene.height) if legend else (scene.marks, footer_top(scene))
-        return dot.svg(marks, scene.width, height, self.theme, scene.description)
-
     def __repr__(self) -> str:
         return f"Figure({self.scene.description!r})"
 
     def _repr_svg_(self) -> str:
-        element = self._svg_element()
-        element.set("style", "max-width: 100%; height: auto")
-        return ElementTree.tostring(element, encoding="unicode")
+        return self.svg().replace("<svg ", '<svg style="max-width: 100%; height: auto" ', 1)
 
 
 def frames_by(name: str) -> str:

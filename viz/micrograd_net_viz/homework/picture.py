@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 from typing import NamedTuple
-from xml.etree import ElementTree
 
 from micrograd_net.errors import InputError
 from micrograd_net.network.problem import Problem
@@ -46,7 +45,7 @@ def sheet_picture(problem: Problem) -> Picture:
                 points = (curve if has_weights else straight)(source.outlet, piece.inlet(start))
                 scene.add(Wire(points, joins=(start, to)))
     svg = dot.svg(scene.marks, scene.width, height, THEMES["print"], scene.description)
-    return Picture(ElementTree.tostring(svg, encoding="unicode"), scene.width / 2, has_weights)
+    return Picture(svg, scene.width / 2, has_weights)
 
 
 def weights_table(problem: Problem, k: int) -> list[list[str]]:
