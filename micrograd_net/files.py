@@ -17,9 +17,10 @@ def read_text(path: Path, max_bytes: int) -> str:
     import chardet
 
     try:
+        size = path.stat().st_size if path.is_file() else max_bytes  # a pipe has no size
         with path.open("rb") as file:
-            data = file.read(max_bytes + 1)
-        if len(data) > max_bytes:
+            data = file.read(size + 1) if size <= max_bytes else b""
+        if max(size, len(data)) > max_bytes:
             raise InputError(f"{path}: is larger than the limit of {max_bytes // 10**6} MB.")
         text = data.decode(
             chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]

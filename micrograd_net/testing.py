@@ -7,6 +7,7 @@
 This module needs Hypothesis, which the package's `test` extra installs.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -89,7 +90,7 @@ def assert_rule(rule: Any, z: float, y: float = 1.0) -> None:
     __tracebackhide__ = True
     checked = as_rule(rule)
     report = check_at(checked if isinstance(checked, Activation) else LossRule(checked, [y]), [z])
-    is_number = report.entries[0].numeric == report.entries[0].numeric
+    is_number = not math.isnan(report.entries[0].numeric)
     assert report.verdict != "fail" and is_number, (
         f"\n{report}\n{CheckResult([check_rule(checked)])}"
     )

@@ -26,9 +26,16 @@ def wrapped(text: str, width: int, head: str = "") -> str:
     )
 
 
-def table_rows(table: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return [
-        "  " + "   ".join(cell.ljust(w) for cell, w in zip(row, widths, strict=True)).rstrip()
-        for row in table
-    ]
+def table_rows(table: list[list[str]], width: int = 100) -> list[str]:
+    """Columns that do not fit in `width` go below, with the first column beside them again."""
+    widths = [max(map(len, column)) + 2 for column in zip(*table, strict=True)]
+    blocks = [[0]]
+    for j in range(1, len(widths)):
+        if len(blocks[-1]) > 1 and sum(widths[k] for k in [*blocks[-1], j]) > width:
+            blocks.append([0])
+        blocks[-1].append(j)
+    rows = []
+    for block in blocks:
+        shown = [row for row in table if block is blocks[0] or any(row[j] for j in block[1:])]
+        rows += ["", *("  " + "".join(row[j].ljust(widths[j]) for j in block) for row in shown)]
+    return [row.rstrip() for row in rows[1:]]

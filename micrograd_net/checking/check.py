@@ -10,7 +10,7 @@ from micrograd_net.checking.findings import CheckResult, Finding
 from micrograd_net.checking.network_checks import check_backprop, check_problem, friendly_problems
 from micrograd_net.checking.rule_checks import check_built_in_rules, check_rule
 from micrograd_net.errors import InputError
-from micrograd_net.network.problem_file import load_problem
+from micrograd_net.network.problem_file import in_file, load_problem
 from micrograd_net.rules.activations import Activation
 from micrograd_net.rules.losses import Loss
 from micrograd_net.rules.names import LayerActivation, activation_named, loss_named
@@ -56,7 +56,9 @@ def check(
             "batch_backprop" if subject.__name__ == "batch_backprop" else "backprop": subject
         }
     else:
-        return CheckResult([check_problem(load_problem(subject, rules=rules), seed)])
+        problem = load_problem(subject, rules=rules)
+        with in_file(subject):
+            return CheckResult([check_problem(problem, seed)])
 
     findings: list[Finding] = [check_rule(rule, seed) for rule in own.values()]
     # A backprop is held to the true rules, so a student's own do not replace built-in ones here.

@@ -47,7 +47,7 @@ class CheckResult:
             rows.append(wrapped(headline, width, f"{finding.verdict.upper():<4}  "))
             rows += [wrapped(printable(detail), width, " " * 6) for detail in finding.details]
             if finding.report and finding.shows_report:
-                rows += ["", *(f"      {row}" for row in finding.report.text().split("\n")), ""]
+                rows += ["", finding.report.text(width), ""]
             for name, variant in finding.mistakes.items():
                 fit = f"The mistake '{name}' gives exactly these numbers, {variant}"
                 rows.append(wrapped(fit.rstrip(", ") + ".", width, " " * 6))

@@ -22,6 +22,7 @@ _FINEST_DETAIL = 1e-9  # f may wiggle on this scale without any step size seeing
 _OUTSIDE_THE_DOMAIN = (ArithmeticError, ValueError)
 
 
+@np.errstate(all="ignore")
 def check_gradient(
     f: Callable[[Any], Any],
     gradient: Callable[[Any], Any],
@@ -38,16 +39,15 @@ def check_gradient(
     (a kink, a dead or saturated unit), the same code is also tried at seeded random points.
     `only` picks positions in the flattened `x`, and `names` names a position.
     """
-    with np.errstate(all="ignore"):
-        checker = _Checker(f, gradient, x, names, only, seed)
-        at_x = checker.trial(checker.x, checker.indices)
-        trials = [at_x]
-        for tried, scale in enumerate(_RETRY_SCALES + _FURTHER_SCALES if retry else ()):
-            is_further = tried >= len(_RETRY_SCALES)
-            unresolved = _unresolved(trials if is_further else [at_x])
-            if not unresolved or trials[-1].count("fail"):
-                break
-            trials += checker.retry(scale, unresolved if is_further else checker.indices)
+    checker = _Checker(f, gradient, x, names, only, seed)
+    at_x = checker.trial(checker.x, checker.indices)
+    trials = [at_x]
+    for tried, scale in enumerate(_RETRY_SCALES + _FURTHER_SCALES if retry else ()):
+        is_further = tried >= len(_RETRY_SCALES)
+        unresolved = _unresolved(trials if is_further else [at_x])
+        if not unresolved or trials[-1].count("fail"):
+            break
+        trials += checker.retry(scale, unresolved if is_further else checker.indices)
 
     verdict: Verdict = "undecided"
     if any(trial.count("fail") for trial in trials):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from micrograd_net.wording import counted, printable, table_rows
+from micrograd_net.wording import counted, printable, table_rows, wrapped
 
 Verdict = Literal["pass", "fail", "undecided"]
 Status = Literal["fail", "undecided", "kink", "zero", "pass"]
@@ -62,9 +62,11 @@ class Trial:
             [
                 printable(e.name),
                 f"{e.analytic:.8g}",
-                f"{e.numeric:.8g}",
-                f"{e.error:.1e}",
-                f"{e.bar:.1e}",
+                *(
+                    [f"{e.numeric:.8g}", f"{e.error:.1e}", f"{e.bar:.1e}"]
+                    if math.isfinite(e.numeric)
+                    else ["no finite value", "", ""]
+                ),
                 e.verdict,
             ]
             for e in self.entries[:most]
@@ -112,9 +114,12 @@ class GradientReport:
             )
         return parts
 
-    def text(self, most: int = 10) -> str:
-        parts = self._parts(most)
-        return "\n".join(p if isinstance(p, str) else "\n".join(table_rows(p)) for p in parts)
+    def text(self, width: int = 100, most: int = 10) -> str:
+        """With the `most` worst parameters."""
+        return "\n".join(
+            wrapped(p, width) if isinstance(p, str) else "\n".join(table_rows(p, width))
+            for p in self._parts(most)
+        )
 
     def __repr__(self) -> str:
         return self.text()

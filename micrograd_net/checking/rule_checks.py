@@ -1,5 +1,6 @@
 """Checks one rule at a time: the built-in ones, or a student's."""
 
+import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
@@ -108,9 +109,7 @@ def _check_cases(
             except UserCodeError:
                 return Finding(subject, "fail", summary, report)
     passed = [report for report in reports.values() if report.verdict == "pass"]
-    has_nan = [
-        words for words, r in reports.items() if r.entries[0].numeric != r.entries[0].numeric
-    ]
+    has_nan = [words for words, r in reports.items() if math.isnan(r.entries[0].numeric)]
     kinks = [words for words, report in reports.items() if report.at_x.count("kink")]
     summary = f"right at {counted(len(passed), 'point')}"
     summary += f"; a kink at {'; '.join(kinks[:2])}" * bool(kinks)

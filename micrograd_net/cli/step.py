@@ -25,8 +25,8 @@ from micrograd_net.teaching.text import worked
 @option("--neuron", "h1", "Look inside one neuron.")
 @option("--sample", "N", "Which sample of a batch, from 1.", int)
 @option("--mistake", "NAME", "Show the step with a typical mistake, beside the right one.")
-@option("--input-names", "A,B,…", "Your own labels for the inputs.")
-@option("--output-names", "A,B,…", "Your own labels for the outputs.")
+@option("--input-names", "A,B", "Your own labels for the inputs.")
+@option("--output-names", "A,B", "Your own labels for the outputs.")
 @options.rules
 @options.frames
 @options.decimals

@@ -45,9 +45,9 @@ def _batch_size(typed: str) -> int:
 @option("--loss", "L", "The loss.")
 @option("--init", "HOW", "xavier (the default), he, gaussian or uniform.")
 @options.rules
-@option("--learning-rate", "X", "η.", float)
-@option("--decay", "X", "Multiply the learning rate by this…", float)
-@option("--decay-every", "N", "…every N epochs. Default: 1.", int)
+@option("--learning-rate", "X", "How far each step goes.", float)
+@option("--decay", "X", "Multiply the learning rate by this...", float)
+@option("--decay-every", "N", "...every N epochs. Default: 1.", int)
 @option("--batch-size", "N|full", "Rows in each step. Default: 16.", _batch_size)
 @switch("--shuffle/--no-shuffle", "Shuffle the rows in each epoch. Default: yes.")
 @option("--epochs", "N", "Stop after N passes over the rows.", int)

@@ -183,7 +183,7 @@ class Marks:
             ]
             for p in self.students
         ]
-        rows = [*table_rows(table), "", wrapped(self.summary(), width), ""]
+        rows = [*table_rows(table, width), "", wrapped(self.summary(), width), ""]
         return "\n".join(rows + table_rows(self.mistakes_table())).rstrip()
 
     def to_json(self) -> dict[str, Any]:

@@ -43,7 +43,7 @@ class LayerParameters:
 def descend(parameters: Iterable[Any], gradients: Iterable[Any], learning_rate: float) -> None:
     """Gradient descent: move each parameter's `value` a little way against its gradient.
 
-    The values may be numbers or arrays.
+    The values may be numbers or arrays. Skipping a rate of 1 spares an array a copy.
     """
     for parameter, gradient in zip(parameters, gradients, strict=True):
         parameter.value -= gradient if learning_rate == 1 else learning_rate * gradient

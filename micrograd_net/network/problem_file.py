@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -55,8 +56,13 @@ def load_problem(
         return Problem.read(source, changes, own)
     example = file_or_built_in(Path(source), _example_files(), "example", "*.toml")
     text = example_text(example) if example else read_text(Path(source), MAX_FILE_BYTES)
-    with at(str(source)):
+    with in_file(source):
         return Problem.read(_parse(text, Path(source).suffix), changes, own)
+
+
+def in_file(source: ProblemSource) -> AbstractContextManager[None]:
+    """Put the problem's file, if it has one, in front of any complaint raised inside."""
+    return at(str(source)) if isinstance(source, str | PathLike) else nullcontext()
 
 
 def examples() -> dict[str, str]:

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite
-from os import PathLike
 from typing import Any
 
-from micrograd_net.errors import DomainError, at
+from micrograd_net.errors import DomainError
 from micrograd_net.network.network import Network
 from micrograd_net.network.neuron import Layer
 from micrograd_net.network.parameters import Bias, Matrix, Vector
 from micrograd_net.network.problem import Problem
-from micrograd_net.network.problem_file import DEFAULT_EXAMPLE, ProblemSource, load_problem
+from micrograd_net.network.problem_file import DEFAULT_EXAMPLE, ProblemSource, in_file, load_problem
 from micrograd_net.network.quantities import BIAS, Quantity
 from micrograd_net.rules.softmax import softmax
 
@@ -208,7 +206,7 @@ def take_step(source: ProblemSource = DEFAULT_EXAMPLE, **changes: Any) -> Step:
     A network passed in is left as it was; `Network.train_step` is what changes one.
     """
     problem = load_problem(source, **changes)
-    with at(str(source)) if isinstance(source, str | PathLike) else nullcontext():
+    with in_file(source):
         return record_step(problem, problem.network())
 
 

@@ -28,19 +28,19 @@ def worked(
 
 
 def _printed(solution: Solution, width: int, bold: Emphasis) -> Iterator[str]:
-    yield bold(solution.title)
+    yield bold(wrapped(solution.title, width))
     for convention in solution.conventions:
         yield wrapped(convention.text, width, f"  {convention.topic:<9}")
     for section in solution.sections:
         yield "\n" + bold(section.heading)
-        yield from table_rows(section.table)
+        yield from table_rows(section.table, width)
         if section.remark:
             yield wrapped(section.remark, width, "  ")
         symbols = max((len(plain(line.result.symbol)) for line in section.lines), default=0)
         for line in section.lines:
             yield line_text(line, solution.numbers, width, bold, symbols)
     if solution.conclusion:
-        yield "\n" + bold(solution.conclusion)
+        yield "\n" + bold(wrapped(solution.conclusion, width))
 
 
 def line_text(

@@ -65,6 +65,7 @@ class Model:
         """One prediction for each row of a file, a DataFrame, an array or a list of rows."""
         return self.predictions(data, **options).values
 
+    @np.errstate(all="ignore")
     def predictions(
         self,
         data: Any,
@@ -88,7 +89,7 @@ class Model:
                 raise InputError(f"{table.source}: this model needs at least {window.length} rows.")
             series = values.numbers(column)[rows]
             *found, forecast = (
-                series[window.length - 1 :] + self._answers(window.inputs(series))
+                self._answers(window.inputs(series), table, series[window.length - 1 :])
             ).tolist()
             rows = rows[window.length :]
             table.notes.append(
@@ -98,7 +99,7 @@ class Model:
             columns = self._matched(table, [feature.name for feature in coding.features])
             inputs = coding.inputs(values, columns, np.arange(len(table)))
             usable = ~np.isnan(inputs).any(axis=1)
-            rows, found = np.flatnonzero(usable), self._answers(inputs[usable]).tolist()
+            rows, found = np.flatnonzero(usable), self._answers(inputs[usable], table).tolist()
             self._note_gaps(values, columns, usable)
         for row, answer in zip(rows.tolist(), found, strict=True):
             answers[row] = coding.target.labels[answer] if coding.target.labels else answer
@@ -115,13 +116,14 @@ class Model:
     def _network(self) -> MatrixNetwork:
         return MatrixNetwork(self.layers, self.loss)
 
-    def _answers(self, inputs: Array) -> Any:
-        with np.errstate(all="ignore"):
-            outputs = self._network.forward(inputs)[1][-1]
-            answers = self.coding.target.decoded(outputs)
+    def _answers(self, inputs: Array, table: Table, start: Any = 0) -> Any:
+        """A series' predicted changes are added to `start`."""
+        outputs = self._network.forward(inputs)[1][-1]
+        answers = start + self.coding.target.decoded(outputs)
         if not (np.isfinite(outputs).all() and np.isfinite(answers).all()):
             raise InputError(
-                "an input is so far from the training data that the network overflows."
+                f"{table.source}: an input is so far from the training data that the network "
+                "overflows."
             )
         return answers
 

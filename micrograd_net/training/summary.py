@@ -64,7 +64,9 @@ def as_text(run: Run, width: int) -> str:
     for name, score in [("train", run.train), ("test", run.test)]:
         if score:
             table.append([name, *map(figure, (score.loss, score.value, score.baseline))])
-    return "\n".join([*lines, "", *table_rows(table), "", wrapped(printable(verdict(run)), width)])
+    return "\n".join(
+        [*lines, "", *table_rows(table, width), "", wrapped(printable(verdict(run)), width)]
+    )
 
 
 def figure(number: float) -> str:
