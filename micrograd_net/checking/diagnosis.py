@@ -24,9 +24,8 @@ def step_with_mistake(
     name, _, wanted = mistake.partition(":")
     entry, right = choose("mistake", name, CATALOGUE), take_step(source, **changes)
     labels = [label for label, _ in entry.variants(right.problem)]
-    chosen = [
-        label for label in labels if f" {wanted.strip().lower()} " in f" {label} " or not wanted
-    ]
+    word = f" {wanted.strip().lower()} "
+    chosen = [label for label in labels if word in f" {label.lower()} " or not wanted]
     if labels and not chosen:
         valid = "; ".join(filter(None, labels)) or "none"
         raise InputError(f"{entry.name} has no variant {quoted(wanted)}. Its variants: {valid}.")

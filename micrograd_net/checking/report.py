@@ -61,7 +61,7 @@ class Trial:
         rows = [
             [
                 printable(e.name),
-                f"{e.analytic:.8g}",
+                f"{e.analytic + 0.0:.8g}",
                 *(
                     [f"{e.numeric:.8g}", f"{e.error:.1e}", f"{e.bar:.1e}"]
                     if math.isfinite(e.numeric)

@@ -38,7 +38,8 @@ def read_answers(source: Any, quantities: list[Quantity]) -> tuple[Table, list[R
         ids = id_column(table)
         columns = _quantity_columns(table, ids, quantities)
     places = [table.row_name(row) for row in range(len(table))]
-    students = [" ".join(cell.split()) for cell in ids.cells()] if ids else places
+    unnamed = places if len(places) > 1 else ["Your working"]
+    students = [" ".join(cell.split()) for cell in ids.cells()] if ids else unnamed
     cells = zip(*(column.cells() for column in columns.values()), strict=True)
     return table, [
         Row(student, place, dict(zip(columns, row, strict=True)), line in table.long_lines)

@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import re
 import runpy
 import sys
 import traceback
@@ -73,9 +74,15 @@ def as_rule(thing: Any, name: str = "", file: str = "") -> Activation | Loss:
         method: staticmethod(_guarded(getattr(thing, method))) for method in ("value", "slope")
     }
     rule: Activation | Loss = type(name, (Loss if is_loss else Activation,), members)()
+    for key, operands in (_LOSS_FORMULAS if is_loss else _ACTIVATION_FORMULAS).items():
+        if re.search("[{}]", re.sub(f"{{[{operands}]}}", "", str(getattr(rule, key)))):
+            raise InputError(f"{file or name}: {key}: braces may hold only {', '.join(operands)}.")
     return rule
 
 
+# With the one-letter operands that each may use.
+_ACTIVATION_FORMULAS = {"formula": "z", "slope_formula": "za"}
+_LOSS_FORMULAS = {"term_formula": "ŷyn", "slope_formula": "ŷyn", "factor_formula": "n"}
 _DESCRIPTIVE = (
     *("name", "symbol", "formula", "slope_formula", "slope_in_words"),
     *("term_formula", "factor_formula", "factor", "needs_probabilities"),

@@ -52,13 +52,14 @@ class NumberFormat:
             return text
         return re.sub(r"(\.\d*?)0*(?=e|$)", lambda tail: tail[1].rstrip("."), text)
 
+    def telling_apart(self, first: float, second: float) -> "NumberFormat":
+        """This format, with more decimals if that is what it takes to tell two numbers apart."""
+        finer = map(NumberFormat, range(self.decimals, MAX_DECIMALS + 1))
+        return next((f for f in finer if f.fixed(first) != f.fixed(second)), self)
+
     def apart(self, first: float, second: float) -> tuple[str, str]:
-        """Two numbers, with more decimals if that is what it takes to tell them apart."""
-        for decimals in range(self.decimals, MAX_DECIMALS + 1):
-            finer = NumberFormat(decimals)
-            if finer.fixed(first) != finer.fixed(second):
-                return finer.fixed(first), finer.fixed(second)
-        return self.fixed(first), self.fixed(second)
+        finer = self.telling_apart(first, second)
+        return finer.fixed(first), finer.fixed(second)
 
 
 def exact(value: float) -> str:

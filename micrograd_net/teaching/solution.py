@@ -93,7 +93,10 @@ def _solve_step(
     if made := mistaken.mistake:
         title += f", with the mistake {made.name}"
         stated.append(Convention("Mistake", "", f"{made}. {made.explanation}"))
-        conclusion += f" With the mistake, it {outcome(mistaken, numbers)}."
+        finer = numbers.telling_apart(step.loss_after or 0, mistaken.loss_after or 0)
+        conclusion = (
+            f"The loss {outcome(step, finer)}. With the mistake, it {outcome(mistaken, finer)}."
+        )
         table = side_by_side(mistaken, numbers, None if full else MOST_LINES)
         sections = [
             *(sections if asked_for_lines else [s for s in sections[:1] if s.heading == "Given"]),

@@ -165,7 +165,7 @@ class Working:
         slope = fill("" if saturated else activation.slope_formula, z=z, a=a) or (
             self._of(q, "slope")._replace(symbol=f"{activation.symbol}′({z.symbol})"),
         )
-        return fill("{g} · {s}", g=grouped(self._arriving(q, as_delta=True)), s=slope), ""
+        return fill("{g} · {s}", g=grouped(self._arriving(q, as_delta=True)), s=grouped(slope)), ""
 
     def _softmax_delta(self, q: Quantity) -> Formula:
         def through(other: str) -> Formula:

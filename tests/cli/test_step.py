@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from micrograd_net import example_text
+
 
 def test_json_is_alone_on_standard_output(cli):
     result = cli("step", "mazur", "--json", "-o", "a.svg")
@@ -63,3 +65,31 @@ def test_it_draws_with_no_dot_and_prints_where_delta_cannot_be_encoded(tmp_path)
     assert b"delta[o1] = (a[o1] - y1)" in result.stdout
     assert b"\x1b" not in result.stdout
     assert result.stderr.strip() == b"Wrote a.png"
+
+
+OWN_RULE = """
+class Mine:
+    slope_formula = "{}"
+
+    def value(self, z):
+        return z
+
+    def slope(self, z, a):
+        return 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("formula", "shown"),
+    [
+        ("1 − {a}²", "· (1 − a[o1]²)"),
+        ("(1 − {a}) · (1 + {a})", "mine′(z) = (1 − a) · (1 + a)"),
+        ("{x}", "mine.py: slope_formula: braces may hold only z, a."),
+    ],
+)
+def test_a_students_own_formula_keeps_its_meaning(cli, tmp_path, formula, shown):
+    (tmp_path / "mine.py").write_text(OWN_RULE.format(formula), encoding="utf-8")
+    (tmp_path / "p.toml").write_text(example_text("mazur").replace('"sigmoid"', '"mine"'))
+    result = cli("step", "p.toml", "--rules", "mine.py", "-o", "a.dot")
+    picture = "" if result.status else (tmp_path / "a.dot").read_text(encoding="utf-8")
+    assert shown in result.out + result.err + picture

@@ -23,6 +23,8 @@ def draw(
 
     In a batch, `sample` counts from 1. `theme` is "light", "dark" or "print".
     """
+    if not isinstance(subject, Step | Graph):
+        raise InputError("draw takes a step from take_step, or a graph from differentiate.")
     numbers, colours = NumberFormat(decimals), choose("theme", theme, THEMES)
     if isinstance(subject, Graph):
         if neuron is not None or sample is not None:

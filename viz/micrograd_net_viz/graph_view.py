@@ -35,7 +35,7 @@ def graph_scene(graph: Graph, numbers: NumberFormat) -> Scene:
 
     top = TITLE_BOTTOM + 10
     room = scene.width - 2 * MARGIN, footer_top(scene) - 14 - top
-    attempts = [(32, True), (26, True), (22, True), (24, False), (22, False), (20, False)]
+    attempts = [*((size, True) for size in (40, 32, 26, 22)), (24, False), (22, False), (20, False)]
     for size, captions in [
         *attempts * (len(graph.nodes) <= _MOST_ON_A_SLIDE),
         (SMALLEST_TEXT, False),
@@ -121,8 +121,9 @@ def _card(
 
 
 def _laid_out(graph: Graph, cards: dict[Node, Card], numbers: NumberFormat, size: int) -> Any:
+    wire_length = size**2 / 1200  # in inches; a graph with room for large text has room for wires
     source = graphviz.Digraph(
-        graph_attr={"rankdir": "LR", "nodesep": f"{size / 72}", "ranksep": f"{1.2 * size / 72}"},
+        graph_attr={"rankdir": "LR", "nodesep": f"{size / 72}", "ranksep": f"{wire_length}"},
         node_attr={"shape": "box", "fixedsize": "true", "label": ""},
         edge_attr={"fontname": FONT, "fontsize": str(size)},
     )

@@ -1,5 +1,7 @@
 """The legend of the network picture, in this network's own formulas."""
 
+import re
+
 from micrograd_net.network.problem import Problem
 from micrograd_net.rules.activations import Activation
 from micrograd_net.rules.softmax import softmax
@@ -62,7 +64,7 @@ def _backward(problem: Problem) -> list[str]:
 
 def _slope(activation: Activation) -> str:
     formula = activation.slope_formula.format_map(_SYMBOLS)
-    formula = formula[1:-1] if formula.startswith("(") else formula
+    formula = re.sub(r"^\(((?:[^()]|\([^()]*\))*)\)$", r"\1", formula)  # if it is all in brackets
     return f"{activation.symbol}′(z) = {formula or activation.slope_in_words}"
 
 

@@ -38,6 +38,8 @@ def boundary(axes: Any, run: Run, theme: Theme, weights: Array) -> None:
     tints = [mixed(theme.paper, colour, 0.22) for colour in colours]
     extent = left, right, bottom, top
     axes.imshow(np.array(tints)[classes], origin="lower", extent=extent, aspect="auto")
+    for i in np.unique(classes)[1:]:  # in greyscale the tints look alike, so draw the edge too
+        axes.contour(classes == i, [0.5], colors=theme.line, origin="lower", extent=extent)
     for samples, is_test in _parts(run):
         points, truth = (samples.inputs * scales + offsets)[_some(samples)], samples.truth
         for i, colour in enumerate(colours):
