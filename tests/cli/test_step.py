@@ -68,7 +68,9 @@ def test_it_draws_with_no_dot_and_prints_where_delta_cannot_be_encoded(tmp_path)
 
 
 OWN_RULE = """
-class Mine:
+from micrograd_net import Activation
+
+class Mine(Activation):
     slope_formula = "{}"
 
     def value(self, z):
