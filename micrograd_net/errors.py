@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from types import UnionType
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -34,6 +35,12 @@ def at(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise type(error)(f"{place}: {error}") from None
+
+
+def expect(value: object, kind: type | UnionType, wanted: str) -> None:
+    """For the arguments that are easy to mix up in a notebook."""
+    if not isinstance(value, kind):
+        raise InputError(f"expected {wanted}, but found a {type(value).__name__}.")
 
 
 def quoted(value: object, limit: int = 40) -> str:

@@ -22,9 +22,9 @@ _BACKPROPS = {"backprop": False, "batch_backprop": True}  # and whether each tak
 def check(
     subject: Any = None,
     *,
-    activation: str | LayerActivation = "sigmoid",
-    output: str | LayerActivation = "sigmoid",
-    loss: str | Loss = "half_squared",
+    activation: str | LayerActivation | None = None,
+    output: str | LayerActivation | None = None,
+    loss: str | Loss | None = None,
     layers: int | None = None,
     rules: str | PathLike[str] | None = None,
     seed: int = 0,
@@ -34,8 +34,15 @@ def check(
     `subject` is nothing, for every built-in rule; a problem; a `.py` file; a class with `value`
     and `slope`; or a function `backprop(weights, biases, x, y)`. One named `batch_backprop` gets
     a row for each sample. `activation`, `output`, `loss` and `layers` say what network a backprop
-    function is meant for.
+    function is meant for; by default, sigmoid layers and half_squared.
     """
+    # A backprop is held to the true rules, so those in its own file do not replace built-in ones.
+    added: Mapping[str, object] = Program(Path(rules)).rules() if rules else {}
+    network = (
+        activation_named(activation or "sigmoid", added),
+        activation_named(output or "sigmoid", added),
+        loss_named(loss or "half_squared", added),
+    )
     if subject is None:
         return CheckResult(list(check_built_in_rules(seed)))
     own: dict[str, Activation | Loss] = {}
@@ -56,18 +63,16 @@ def check(
             "batch_backprop" if subject.__name__ == "batch_backprop" else "backprop": subject
         }
     else:
+        if activation or output or loss or layers:
+            raise InputError(
+                "activation, output, loss and layers describe a backprop function. "
+                "A problem has its own."
+            )
         problem = load_problem(subject, rules=rules)
         with in_file(subject):
             return CheckResult([check_problem(problem, seed)])
 
     findings: list[Finding] = [check_rule(rule, seed) for rule in own.values()]
-    # A backprop is held to the true rules, so a student's own do not replace built-in ones here.
-    added: Mapping[str, object] = Program(Path(rules)).rules() if rules else {}
-    network = (
-        activation_named(activation, added),
-        activation_named(output, added),
-        loss_named(loss, added),
-    )
     for name, function in functions.items():
         problems = list(friendly_problems(*network, _BACKPROPS[name], layers, seed))
         findings.append(check_backprop(function, problems, seed))

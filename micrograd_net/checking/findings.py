@@ -46,13 +46,17 @@ class CheckResult:
             headline = printable(f"{finding.subject}: {finding.summary}")
             rows.append(wrapped(headline, width, f"{finding.verdict.upper():<4}  "))
             rows += [wrapped(printable(detail), width, " " * 6) for detail in finding.details]
-            if finding.report and finding.shows_report:
+            if finding.report is not None and finding.shows_report:
                 rows += ["", finding.report.text(width), ""]
             for name, variant in finding.mistakes.items():
                 fit = f"The mistake '{name}' gives exactly these numbers, {variant}"
                 rows.append(wrapped(fit.rstrip(", ") + ".", width, " " * 6))
                 rows += [wrapped(CATALOGUE[name].explanation, width, " " * 6), ""]
         return "\n".join([*rows, *[""] * bool(rows[-1]), f"Verdict: {self.verdict}"])
+
+    def __bool__(self) -> bool:
+        """So that `assert check(…)` fails unless it passed."""
+        return self.verdict == "pass"
 
     def __repr__(self) -> str:
         return self.text()
@@ -71,7 +75,7 @@ class CheckResult:
                     "summary": finding.summary,
                     "details": finding.details,
                     "mistakes": list(finding.mistakes),
-                    "report": finding.report.to_json() if finding.report else None,
+                    "report": None if finding.report is None else finding.report.to_json(),
                 }
                 for finding in self.findings
             ],

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from micrograd_net.checking.diagnosis import Attempt, fitting_mistakes
+from micrograd_net.checking.diagnosis import Attempt, agree, fitting_mistakes
 from micrograd_net.checking.findings import Finding
 from micrograd_net.checking.gradient import check_gradient
 from micrograd_net.checking.report import GradientReport
@@ -167,14 +167,28 @@ def explained(failure: Finding, backprop: Backprop, problems: Sequence[Problem])
             errors.append(problem)
     mistakes, details = fitting_mistakes(attempts), list(failure.details)
     depths = {len(attempt.problem.layers) for attempt in attempts}
-    if len(depths) == 1 and errors and depths.isdisjoint(len(p.layers) for p in errors):
+    if (
+        len(depths) == 1
+        and depths != {1}
+        and errors
+        and depths.isdisjoint(len(p.layers) for p in errors)
+    ):
         [depth] = depths
         details.append(
             f"It runs with {counted(depth, 'layer')}. If it is only for that, add --layers {depth}."
         )
-    if failure.report and not mistakes:
+    if failure.report is not None and not mistakes:
         details.append("No single mistake of the catalogue gives these numbers.")
+        details += _common_factor(failure.report)
     return replace(failure, mistakes=mistakes, details=details)
+
+
+def _common_factor(report: GradientReport) -> list[str]:
+    """As when the learning rate has been multiplied in."""
+    ratios = [e.analytic / e.numeric for e in report.deciding.entries if abs(e.numeric) > 1e-7]
+    if len(ratios) > 1 and agree(ratios, ratios[:1] * len(ratios)):
+        return [f"Here every gradient is {ratios[0] + 0.0:.5g} times the right one."]
+    return []
 
 
 def friendly_problems(
@@ -265,7 +279,9 @@ def _call(backprop: Backprop, parameters: Parameters, values: Array) -> Array:
                 piece = np.asarray(listed[k])
                 piece = piece if piece.dtype.kind == "f" else piece.astype(float, casting="safe")
             except (TypeError, ValueError, LookupError):
-                raise wrong(f"{name}_gradients[{k}] that is not an array of numbers") from None
+                is_unset = isinstance(listed, list) and listed[k] is None
+                found = "still None" if is_unset else "not an array of numbers"
+                raise wrong(f"{name}_gradients[{k}] that is {found}") from None
             if piece.shape != like.shape:
                 raise wrong(
                     f"{name}_gradients[{k}] with shape {piece.shape}; it should be {like.shape}"

@@ -121,6 +121,10 @@ class GradientReport:
             for p in self._parts(most)
         )
 
+    def __bool__(self) -> bool:
+        """So that `assert check_gradient(…)` fails unless it passed."""
+        return self.verdict == "pass"
+
     def __repr__(self) -> str:
         return self.text()
 

@@ -103,7 +103,10 @@ def _check_cases(
             )
         if report.verdict == "fail":
             worst = report.entries[0]
-            summary = f"at {words} the slope is {worst.numeric:.6g}, not {worst.analytic:.6g}."
+            summary = (
+                f"at {words} it gives the slope {worst.analytic + 0.0:.6g}, "
+                f"but the true slope is {worst.numeric:.6g}."
+            )
             try:
                 return Finding(subject, "fail", summary, report, mistakes=diagnose())
             except UserCodeError:

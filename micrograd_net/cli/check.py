@@ -43,7 +43,7 @@ def check(
 
     decimals, theme = given(rest, "decimals"), given(rest, "theme")
     result, contents = run_check(subject, **given(rest)), {}
-    if (outputs or error_plot) and not result.worst.report:
+    if (outputs or error_plot) and result.worst.report is None:
         console.note("Nothing was drawn, because the code did not run.")
     elif outputs or error_plot:
         from micrograd_net_viz import check_views

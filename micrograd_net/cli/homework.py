@@ -20,6 +20,7 @@ from micrograd_net.files import refuse_to_replace
 )
 @option("--decimals", "N", "Decimals to ask for. Default: 4.", int)
 @options.paper
+@options.id_column
 @options.header
 @options.rules
 @options.as_json
@@ -42,6 +43,7 @@ def worksheet(problem: str, ask: tuple[str, ...], as_json: bool, **rest: Any) ->
 @option("--feedback", "DIR", "Write each student's feedback to a file there.", FILE)
 @option("--decimals", "N", "Decimals asked for. Default: the sheets', or 4.", int)
 @options.paper
+@options.id_column
 @options.rules
 @options.as_json
 def mark(source: str, answers: Path, outputs: tuple[Path, ...], as_json: bool, **rest: Any) -> None:

@@ -50,7 +50,7 @@ class Target:
 
     @property
     def output_names(self) -> list[str]:
-        named = (x if isinstance(x, str) else f"{self.name} = {x}" for x in self.labels)
+        named = (x if isinstance(x, str) else f"{self.name} {x}?" for x in self.labels)
         return list(named)[-self.outputs :] or [self.name]
 
     def coded(self, truth: Any) -> Array:

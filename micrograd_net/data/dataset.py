@@ -22,7 +22,10 @@ MAX_CLASSES = 200
 MAX_INPUT_CELLS = 60_000_000
 
 _MOST_LABELS = 100  # of an input column
-_ID_NAME = re.compile(r"(.*[ _])?(id|index|row|rowid|no\.?|#)|unnamed.*|column 1", re.IGNORECASE)
+_ID_NAME = re.compile(
+    r"(.*[ _])?(id|index|row|rowid|no\.?|#)|unnamed.*|column 1|student.?number|matrikel.*",
+    re.IGNORECASE,
+)
 
 # Given the target's name, its classes if any, and its values in the training rows.
 TargetCoder = Callable[[str, tuple[Label, ...], Any], Target]
@@ -79,13 +82,19 @@ class Choices:
     scaling: str = "auto"
     ignore: Sequence[str | int] = ()
     labels: Sequence[str | int] = ()
+    numbers: Sequence[str | int] = ()
     seed: int = 0
 
 
 def target_column(table: Table, choices: Choices) -> Column:
-    if choices.target is not None:
-        return table.column(choices.target)
-    return next((c for c in reversed(table.columns) if any(c.texts())), table.columns[-1])
+    """By default, the last that is neither empty nor ignored."""
+    ignored = {table.column(name).name for name in choices.ignore}
+    filled = (c for c in reversed(table.columns) if any(c.texts()) and c.name not in ignored)
+    named = choices.target is not None and table.column(choices.target)
+    column = named or next(filled, table.columns[-1])
+    if column.name in ignored:
+        raise InputError(f"{table.source}: the target {quoted(column.name)} cannot be ignored.")
+    return column
 
 
 def prepare(values: Values, choices: Choices, code_target: TargetCoder) -> Dataset:
@@ -178,6 +187,10 @@ def _read_target(
         raise InputError(
             f"{table.source}: the target {name} holds dates. Choose another with --target."
         )
+    if task == "regression" and not values.holds_numbers(column):
+        raise InputError(
+            f"{table.source}: the target {name} holds text; a regression needs numbers."
+        )
     is_codes = any(re.fullmatch(r"0\d+", cell) for cell in column.texts()[:MAX_CLASSES])
     labels: tuple[Label, ...]
     if task == "regression" or (values.holds_numbers(column) and not as_labels and not is_codes):
@@ -212,8 +225,12 @@ def _input_columns(
     """The columns to learn from, each with whether it holds numbers."""
     table = values.table
     unwanted = {table.column(name).name for name in choices.ignore}
+    as_numbers = {table.column(name).name for name in choices.numbers}
     chosen, ignored = [], dict[str, list[str]]()
     for column in (column for column in table.columns if column is not target):
+        if column.name in as_numbers:
+            chosen.append((column, True))
+            continue
         reason = "as asked" if column.name in unwanted else "dates" if holds_dates(column) else ""
         is_numeric = not reason and column.name not in as_labels and values.holds_numbers(column)
         if is_numeric:
@@ -227,11 +244,14 @@ def _input_columns(
         else:
             chosen.append((column, is_numeric))
     table.notes += [f"Ignored ({reason}): {listed(names)}." for reason, names in ignored.items()]
+    if "row numbers" in ignored:
+        table.notes.append("If such a column is a measurement, keep it with --numbers COLUMN.")
     if not chosen:
         advice = " For a time series, add --window 5." if "dates" in ignored or not ignored else ""
         raise InputError(
             f"{table.source}: no column is left to predict {quoted(target.name)} from.{advice}"
         )
+    table.notes.append(f"Inputs: {listed([column.name for column, _ in chosen], 12)}.")
     if "dates" in ignored and not is_classification:
         table.notes.append("To predict tomorrow from the days before, add --window N.")
     return chosen

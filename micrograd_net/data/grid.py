@@ -20,6 +20,7 @@ MAX_ROWS = 1_000_000
 MAX_CELLS = 60_000_000
 
 _SUMMARY_ROW = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
+_NOT_A_STUDENT = "Points Possible"  # the second row of a Canvas gradebook
 
 Row = tuple[int, list[str]]  # with its line number
 
@@ -77,7 +78,8 @@ def grid_of_rows(
 
     def each_row() -> Iterator[list[str]]:
         for line, cells in rows:
-            if cells == names or (cells[0].startswith("# ") and len(cells) < width):
+            is_comment = cells[0].startswith("# ") and len(cells) < width
+            if cells == names or is_comment or (of_people and cells[0] == _NOT_A_STUDENT):
                 skipped.append(line)
                 continue
             extra = next(filter(str.strip, cells[named:]), "")

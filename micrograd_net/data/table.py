@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -57,7 +57,7 @@ class Table:
 
     def column(self, wanted: str | int) -> Column:
         """By name, in any letter case, or by position from 1."""
-        if isinstance(wanted, str) and (found := self.find(wanted)):
+        if found := self.find(str(wanted)):  # pandas names columns by number
             return found
         if re.fullmatch(r"\d{1,9}", str(wanted)) and 1 <= int(wanted) <= len(self.columns):
             return self.columns[int(wanted) - 1]
@@ -93,6 +93,8 @@ def unique_names(names: Iterable[str]) -> list[str]:
 def table_from_python(data: Any, targets: Any = None) -> Table:
     """From a DataFrame, a dict of columns, or rows in a list or an array."""
     named = hasattr(data, "items")
+    if isinstance(data, Mapping) and data and not any(map(np.ndim, data.values())):
+        data = [data]  # one row
     if isinstance(data, list) and data and isinstance(data[0], Mapping):
         data, named = {key: [row.get(key) for row in data] for key in data[0]}, True
     if hasattr(data, "to_frame"):
@@ -111,7 +113,26 @@ def table_from_python(data: Any, targets: Any = None) -> Table:
     lengths = {len(column.index) for column in columns}
     if len(lengths) != 1 or 0 in lengths:
         raise InputError(f"every column, and the target, needs the same number of rows: {lengths}.")
-    return Table("the data", columns, np.arange(1, lengths.pop() + 1), has_header=named)
+    table = Table("the data", columns, np.arange(1, lengths.pop() + 1), has_header=named)
+    if targets is not None:
+        _drop_copies_of_the_target(table, pairs[-1][0])
+    return table
+
+
+def _drop_copies_of_the_target(table: Table, name: str) -> None:
+    """As in `train(frame, frame.y)`. In a short truth table, an input may equal it by design."""
+    *inputs, target = table.columns
+    copies = [
+        column.name
+        for column in inputs
+        if (column.name == name or len(table) >= 20)
+        and np.array_equal(column.index, target.index)
+        and column.texts() == target.texts()
+    ]
+    if 0 < len(copies) < len(inputs):
+        table.notes.append(f"Ignored (the same as the target): {listed(copies)}.")
+        target = replace(target, name=name) if name in copies else target
+        table.columns = [*(column for column in inputs if column.name not in copies), target]
 
 
 def _column(name: str, values: Any) -> Column:

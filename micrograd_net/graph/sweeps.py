@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from math import isfinite
+from math import isfinite, isnan, nan
 
-from micrograd_net.errors import DomainError
+from micrograd_net.errors import DomainError, InputError
 from micrograd_net.graph.node import Node
 
 
@@ -23,6 +23,7 @@ class Graph:
 
     def forward(self) -> float:
         """Give each node its value, and each wire its local derivative. Returns the output."""
+        self.output.gradient = nan  # the last backward sweep is out of date
         try:
             for node in self._computed:
                 rule, wires = node.rule, node.wires
@@ -67,12 +68,21 @@ class Graph:
     @property
     def values(self) -> dict[str, float]:
         """The value of each node that has a name."""
-        return {node.name: node.value for node in self.nodes if node.name}
+        return {name: node.value for name, node in self._by_name().items()}
 
     @property
     def gradients(self) -> dict[str, float]:
         """The gradient of each node that has a name."""
-        return {node.name: node.gradient for node in self.nodes if node.name}
+        if isnan(self.output.value + self.output.gradient):
+            raise InputError("there are no gradients yet: go forward(), then backward().")
+        return {name: node.gradient for name, node in self._by_name().items()}
+
+    def _by_name(self) -> dict[str, Node]:
+        named: dict[str, Node] = {}
+        for node in self.nodes:
+            if node.name and named.setdefault(node.name, node) is not node:
+                raise InputError(f"two nodes are named '{node.name}'. To use one twice, reuse it.")
+        return named
 
     def to_json(self) -> dict[str, object]:
         return {"output": self.output.label, "values": self.values, "gradients": self.gradients}

@@ -1,7 +1,6 @@
 """Reads a table of answers as people type them."""
 
 import re
-from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,18 +23,19 @@ class Row(NamedTuple):
     is_too_long: bool
 
 
-def read_answers(source: Any, quantities: list[Quantity]) -> tuple[Table, list[Row]]:
+def read_answers(
+    source: Any, quantities: list[Quantity], ids_in: str | None
+) -> tuple[Table, list[Row]]:
     """From a file, a DataFrame, a list of dicts, or one dict such as `{"z.h1": 0.3775}`."""
     if isinstance(source, str | PathLike):
-        expected = [*ID_HEADERS, *map(str, quantities)]
+        expected = [*ID_HEADERS, *filter(None, [ids_in]), *map(str, quantities)]
         table = read_table(Path(source), True, expected, of_people=True, keep_long_rows=True)
     else:
-        is_one = isinstance(source, Mapping) and not any(map(np.ndim, source.values()))
-        table = table_from_python([source] if is_one else source)
+        table = table_from_python(source)
+    ids = id_column(table, ids_in)
     with at(table.source):
         if len(table) > 2 * MAX_STUDENTS:
             raise InputError(f"has {len(table):,} rows; the limit is {2 * MAX_STUDENTS:,}.")
-        ids = id_column(table)
         columns = _quantity_columns(table, ids, quantities)
     places = [table.row_name(row) for row in range(len(table))]
     unnamed = places if len(places) > 1 else ["Your working"]
@@ -78,7 +78,7 @@ def is_blank(cell: str) -> bool:
 
 def number_in(cell: str, expected: float) -> float | None:
     """Where 1,234 can be read in two ways, the one nearer to what is `expected` is meant."""
-    cell = re.sub(r"^[=≈~\s]+|(\.\.\.|…)$", "", cell)
+    cell = re.sub(r"^[^=≈]*[=≈]\s*|^[~\s]+|(?<=\d)[.…]+$", "", cell)
     parts = [
         [x for x in readings(part) if x is not None] for part in re.split("[/⁄÷]", cell, maxsplit=1)
     ]

@@ -32,6 +32,7 @@ def mark(
     answers: Any,
     *,
     decimals: int | None = None,
+    id_column: str | None = None,
     rules: str | PathLike[str] | None = None,
 ) -> Marks:
     """Mark answers against a worksheet folder, or against one problem.
@@ -41,10 +42,10 @@ def mark(
     of `decimals`, of the exact value or of what follows from the student's earlier answers.
     """
     if isinstance(source, str | PathLike) and isdir(source):  # noqa: PTH112 (it never raises)
-        return _mark_worksheets(Path(source), answers, decimals, rules)
+        return _mark_worksheets(Path(source), answers, decimals, id_column, rules)
     step = take_step(source, rules=rules)
     numbers = NumberFormat(DEFAULT_DECIMALS if decimals is None else decimals)
-    table, rows = read_answers(answers, all_quantities(step))
+    table, rows = read_answers(answers, all_quantities(step), id_column)
     marks = Marks(list(rows[0].cells), table.notes)
     marker = Marker(step, marks.asked, numbers.unit, distinct_variants(step.problem))
     for student, row in _one_row_each(rows, str, marks):
@@ -53,7 +54,11 @@ def mark(
 
 
 def _mark_worksheets(
-    folder: Path, answers: Any, decimals: int | None, rules: str | PathLike[str] | None
+    folder: Path,
+    answers: Any,
+    decimals: int | None,
+    ids_in: str | None,
+    rules: str | PathLike[str] | None,
 ) -> Marks:
     index = Index.read(folder)
     numbers = NumberFormat(index.decimals if decimals is None else decimals)
@@ -68,11 +73,14 @@ def _mark_worksheets(
         if all_quantities(step) != quantities:
             raise InputError(f"{folder / index.problem_of(student)}: has another network's shape.")
 
-    table, rows = read_answers(answers, quantities)
+    table, rows = read_answers(answers, quantities, ids_in)
     marks, register = Marks(asked, table.notes), Register(list(steps))
     with at(table.source):
-        if not id_column(table):
-            raise InputError("has no 'student' column, which says whose sheet each row is from.")
+        if not id_column(table, ids_in):
+            raise InputError(
+                "has no 'student' column, which says whose sheet each row is from. "
+                "Name the column with --id-column."
+            )
     if absent := [q for q in asked if q not in rows[0].cells]:
         marks.notes.append(f"No column, so blank for everyone: {listed(absent)}.")
     if unasked := [q for q in rows[0].cells if q not in asked]:
@@ -150,8 +158,9 @@ def _paper(
         else:
             answers[q] = number
     slips, inexact = marker.slips(answers), marker.inexact(answers)
-    is_odd = sum(not slip.mistakes for slip in slips.values()) > 1
-    if other := owner(answers, len(answers) - len(inexact)) if is_odd else None:
+    is_odd = sum(not (slip.mistakes or slip.is_rounding) for slip in slips.values()) > 1
+    other = owner(answers, len(answers) - len(inexact)) if is_odd else None
+    if other := None if other == student else other:
         slips = {q: Slip(answers[q], None) for q in inexact}
         notes.append(
             f"{row.place}: the answers of {quoted(student, 200)} fit the sheet of "

@@ -1,6 +1,7 @@
 """Marks one student's answers, and names the mistakes that explain the wrong ones."""
 
 from collections.abc import Collection
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite
@@ -26,6 +27,7 @@ class Slip:
     written: float
     follows: float | None  # from the student's own numbers, if that is not the right value
     mistakes: tuple[str, ...] = ()
+    is_rounding: bool = False  # the method is right, but digits were dropped
 
 
 class Marker:
@@ -44,6 +46,17 @@ class Marker:
 
     def slips(self, answers: Numbers) -> dict[Quantity, Slip]:
         """The wrong answers. A quantity that is not in `answers` was left blank."""
+        slips = self._slips_despite_zeros(answers)
+        kept = (10.0**-n for n in range(2, 12) if all(round(x, n) == x for x in answers.values()))
+        if not slips or (unit := next(kept, 0)) <= self.unit:
+            return slips
+        # Too few decimals lose the marks, but the method is judged at the student's own precision.
+        lenient = copy(self)
+        lenient.unit = unit
+        real = lenient._slips_despite_zeros(answers)
+        return {q: real.get(q) or Slip(answers[q], None, is_rounding=True) for q in slips}
+
+    def _slips_despite_zeros(self, answers: Numbers) -> dict[Quantity, Slip]:
         slips = self._slips(answers, self.exact | dict(answers))
         zeros = [q for q, slip in slips.items() if slip.written == 0 and not slip.mistakes]
         if len(zeros) > 1 or (zeros and not any(answers.values())):
@@ -65,13 +78,18 @@ class Marker:
         wrong = wrong[:1] + [q for q in wrong[1:] if not miscopied.fits(q, answers[q])]
         explanations = self._explanations(own, answers, wrong) if wrong else []
 
+        # Cutting digits off errs twice as far as rounding. That alone is no evidence of a mistake.
+        near = {q for q in wrong if own.gap(q, answers[q]) <= self.unit + 2 * own.rounding[q]}
+        explanations = [(name, explained) for name, explained in explanations if explained - near]
+
         def slip(q: Quantity) -> Slip:
             follows = own.follows.get(q, self.exact[q])
             differs = isfinite(follows) and abs(follows - self.exact[q]) > 2 * self.unit
             fitting = [(name, explained) for name, explained in explanations if q in explained]
             # One that explains only a part of what another does has matched by chance.
             best = [name for name, some in fitting if not any(some < more for _, more in fitting)]
-            return Slip(answers[q], follows if differs else None, tuple(dict.fromkeys(best)))
+            names = tuple(dict.fromkeys(best))
+            return Slip(answers[q], follows if differs else None, names, q in near and not names)
 
         return {q: slip(q) for q in wrong}
 

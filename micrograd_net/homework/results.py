@@ -68,6 +68,8 @@ class Paper:
             text += f": you wrote {exact(slip.written)}."
             if slip.follows is not None:
                 text += f" Your own earlier answers lead to {self.numbers.fixed(slip.follows)}."
+            if slip.is_rounding:
+                text += f" That is only rounding: keep {counted(self.numbers.decimals, 'decimal')}."
             if slip.mistakes:
                 text += f" That fits the mistake {' or '.join(slip.mistakes)}."
             for name in [name for name in slip.mistakes if name in to_explain]:
@@ -141,8 +143,11 @@ class Marks:
 
     def mistakes_table(self) -> list[list[str]]:
         counts = self.commonest_mistakes()
-        unnamed = sum(bool(paper.slips) and not paper.mistakes for paper in self.students)
-        counts |= {"(other slips only)": unnamed} if unnamed else {}
+        counts |= Counter(
+            "(rounding only)" if all(s.is_rounding for s in p.slips.values()) else "(other slips)"
+            for p in self.students
+            if p.slips and not p.mistakes
+        )
         rows = [[name, f"{count:,}"] for name, count in counts.items()]
         return [["mistake", "students"], *rows] if rows else []
 
@@ -162,6 +167,7 @@ class Marks:
         for p in self.students:
             remark = f"fits the sheet of {p.fits_sheet_of}" if p.fits_sheet_of else ""
             remark = remark or "unreadable cell" * any(p.unanswered.values())
+            remark = remark or "rounding" * any(slip.is_rounding for slip in p.slips.values())
             earned = [int(q not in p.slips and q not in p.unanswered) for q in self.asked]
             rows.append(
                 [p.student, p.score, p.out_of, p.first_error, " ".join(p.mistakes), remark, *earned]

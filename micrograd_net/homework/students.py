@@ -26,14 +26,18 @@ _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\b", re.IGNORECASE)  # by 
 
 
 def read_roster(
-    roster: str | PathLike[str] | Iterable[object], header: bool | None = None
+    roster: str | PathLike[str] | Iterable[object],
+    header: bool | None = None,
+    ids_in: str | None = None,
 ) -> tuple[list[str], list[str]]:
     """The ids, and notes on how they were read."""
     if isinstance(roster, str | PathLike):
-        table = read_table(Path(roster), header, [*ID_HEADERS, *_OTHER_HEADERS], of_people=True)
+        expected = [*ID_HEADERS, *_OTHER_HEADERS, *filter(None, [ids_in])]
+        table = read_table(Path(roster), header, expected, of_people=True)
     else:
         table = table_from_python({"student": [str(student) for student in roster]})
-    column = table.find("student") or table.columns[0]
+    column = table.column(ids_in) if ids_in else table.find("student") or table.columns[0]
+    advice = " Choose another column with --id-column." * (len(table.columns) > 1)
     if len(table) > MAX_STUDENTS:
         raise InputError(f"{table.source}: has {len(table):,} rows; the limit is {MAX_STUDENTS:,}.")
     rows: dict[str, int] = {}
@@ -41,19 +45,25 @@ def read_roster(
         with at(f"{table.source}: {table.row_name(row)}"):
             student = validation.text(cell)
             if not student:
-                raise InputError(f"the column {quoted(column.name)} is empty here.")
+                raise InputError(f"the column {quoted(column.name)} is empty here.{advice}")
             if student in rows:
                 first = table.row_name(rows[student])
-                raise InputError(f"{quoted(student)} is also on {first}. Each needs their own id.")
+                raise InputError(
+                    f"{quoted(student)} is also on {first}. Each needs their own id.{advice}"
+                )
         rows[student] = row
     if len(table.columns) > 1 and table.has_header:
-        table.notes.append(f"Students go by the column {quoted(column.name)}.")
+        table.notes.append(
+            f"Students go by the column {quoted(column.name)}.{advice * (not ids_in)}"
+        )
     if not table.has_header:
         table.notes[-1] = f"There is no header, so the first student is {quoted(next(iter(rows)))}."
     return list(rows), table.notes
 
 
-def id_column(table: Table) -> Column | None:
+def id_column(table: Table, chosen: str | None) -> Column | None:
+    if chosen:
+        return table.column(chosen)
     return next(filter(None, map(table.find, ID_HEADERS)), None)
 
 

@@ -8,6 +8,7 @@ from math import nan
 from micrograd_net.errors import DomainError, InputError
 from micrograd_net.homework.draft import Draft
 from micrograd_net.homework.follow_through import Variant, distinct_variants, with_mistakes
+from micrograd_net.homework.questions import skips_working
 from micrograd_net.network.problem import Problem
 from micrograd_net.network.quantities import Quantity
 from micrograd_net.network.step import Step, take_step
@@ -63,6 +64,11 @@ class Variants:
         ] * self._has_settled
         if any(layer.activation.name.endswith("relu") for layer in self.problem.layers):
             notes.append("No ReLU is dead, so leaving out its slope changes no answer.")
+        if skips_working(self.problem, self.asked):
+            notes.append(
+                "Some a or δ on the way is not asked for. A slip there cannot be followed through, "
+                "and costs a mark for each answer that it spoils."
+            )
         for clashes, where in [
             (self._unavoidable, "With"),
             (self._stubborn, "On a few sheets, with"),
@@ -103,7 +109,8 @@ class Variants:
                 for name, z, a in zip(names, zs, activations, strict=True):
                     f = layer.activation
                     slope = f.apply(z)[1][0] if isinstance(f, Activation) else 2 * a * (1 - a)
-                    if abs(slope) < _FLATTEST_SLOPE:
+                    is_near_kink = f.name.endswith("relu") and z < _TOLD_APART * self.unit
+                    if abs(slope) < _FLATTEST_SLOPE or is_near_kink:
                         flaws.append((name, f"{name} is always dead or saturated."))
         more = "Ask for more --decimals, or for other quantities with --ask."
         for q in self.asked:

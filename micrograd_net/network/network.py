@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from math import isfinite
 
-from micrograd_net.errors import DomainError, at, diverged, one_of
+from micrograd_net.errors import DomainError, at, diverged, expect, one_of
 from micrograd_net.graph.node import Node
 from micrograd_net.graph.sweeps import Graph
 from micrograd_net.memory import collector_paused
@@ -30,6 +30,7 @@ class Network:
 
     @collector_paused()
     def __init__(self, layers: Sequence[LayerParameters], loss: Loss) -> None:
+        expect(layers[0], LayerParameters, "layers; for sizes, use Network.random")
         self.loss = loss
         self.steps_taken = 0
         self.between_sweeps: Callable[[], None] = lambda: None  # where a mistake edits slopes

@@ -125,7 +125,7 @@ class Problem:
 
     def neuron_named(self, name: str) -> str:
         """The proper name of a hidden or output neuron."""
-        proper = name.strip().lower()
+        proper = str(name).strip().lower()
         if self.places.get(proper, (-1, 0))[0] >= 0:
             return proper
         hidden = [name for names in self.names[1:-1] for name in names]

@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from micrograd_net.errors import InputError, at, choose, quoted
+from micrograd_net.errors import InputError, at, choose, expect, quoted
 from micrograd_net.files import file_or_built_in, read_text
 from micrograd_net.network.network import Network
 from micrograd_net.network.problem import Problem
@@ -45,6 +45,8 @@ def load_problem(
     `rules` is a Python file of your own activations and losses. It is run as a program.
     """
     own = Program(Path(rules)).rules() if rules else {}
+    if isinstance(getattr(source, "problem", None), Problem):  # a step stands for its problem
+        source = vars(source)["problem"]
     if isinstance(source, Network | Problem):
         if isinstance(source, Problem) and not changes:
             return source
@@ -54,6 +56,7 @@ def load_problem(
         return Problem.read({**table, "layers": [_fields(layer) for layer in layers]}, changes, own)
     if isinstance(source, Mapping):
         return Problem.read(source, changes, own)
+    expect(source, str | PathLike, "a problem's file, name or dict")
     example = file_or_built_in(Path(source), _example_files(), "example", "*.toml")
     text = example_text(example) if example else read_text(Path(source), MAX_FILE_BYTES)
     with in_file(source):

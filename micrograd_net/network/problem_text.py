@@ -2,10 +2,13 @@
 
 import json
 
+from micrograd_net.errors import expect
 from micrograd_net.network.problem import Problem
 
 
 def problem_text(problem: Problem) -> str:
+    """The text of a problem file."""
+    expect(problem, Problem, "a problem from load_problem")
     is_batch = len(problem.inputs) > 1
     top = {
         "title": problem.title,

@@ -79,6 +79,12 @@ class Step:
             names = ", ".join(str(q) for q, _ in zip(self.quantities(), range(3), strict=False))
             raise KeyError(f"this step has no quantity {name}; its first are {names}") from None
 
+    def keys(self) -> Iterator[str]:
+        """The names of the numbers that are worked out, so that `dict(step)` holds them all."""
+        return map(str, self.quantities())
+
+    __iter__ = keys
+
     def _look_up(self, quantity: Quantity) -> float:
         kind, neuron, source, sample = quantity
         problem = self.problem

@@ -16,7 +16,8 @@ MAX_TEXT = 200
 
 
 def plain(value: Any) -> Any:
-    """NumPy arrays and scalars as Python's own lists and numbers."""
+    """DataFrames, NumPy arrays and scalars as Python's own lists and numbers."""
+    value = value.to_numpy() if hasattr(value, "to_numpy") else value
     return value.tolist() if hasattr(value, "tolist") else value
 
 

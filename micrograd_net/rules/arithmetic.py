@@ -21,7 +21,11 @@ class Sum(Rule):
     name, formula = "sum", "Σ {u}"
 
     def apply(self, *terms: float) -> Result:
-        return sum(terms), (1.0,) * len(terms)
+        f = sum(terms)
+        # In binary, 0.1 + 0.2 − 0.3 leaves 6e−17, which would switch on a ReLU that is off by hand.
+        if abs(f) < 1e-9 and abs(f) < 1e-15 * sum(map(abs, terms)):
+            f = 0.0
+        return f, (1.0,) * len(terms)
 
 
 class Subtract(Rule):

@@ -6,6 +6,7 @@ from micrograd_net.errors import choose
 from micrograd_net.rules import activations, losses
 from micrograd_net.rules.activations import Activation
 from micrograd_net.rules.losses import Loss
+from micrograd_net.rules.program import tried_out
 from micrograd_net.rules.softmax import Softmax, softmax
 
 LayerActivation = Activation | Softmax
@@ -35,14 +36,21 @@ _LOSS_HINTS = {
 
 
 def activation_named(name: object, own: Mapping[str, object] = {}) -> LayerActivation:
-    """The built-in or `own` activation of this name. An activation object stands for itself."""
-    if isinstance(name, LayerActivation):
-        return name
+    """The built-in or `own` activation of this name. A rule stands for itself."""
+    if isinstance(rule := _as_given(name), LayerActivation):
+        return rule
     added = {key: rule for key, rule in own.items() if isinstance(rule, Activation)}
     return choose("activation", name, ACTIVATIONS | added, _ACTIVATION_HINTS)
 
 
 def loss_named(name: object, own: Mapping[str, object] = {}) -> Loss:
-    """The built-in or `own` loss of this name. A loss object stands for itself."""
+    """The built-in or `own` loss of this name. A rule stands for itself."""
+    if isinstance(rule := _as_given(name), Loss):
+        return rule
     added = {key: rule for key, rule in own.items() if isinstance(rule, Loss)}
-    return name if isinstance(name, Loss) else choose("loss", name, LOSSES | added, _LOSS_HINTS)
+    return choose("loss", name, LOSSES | added, _LOSS_HINTS)
+
+
+def _as_given(thing: object) -> object:
+    is_own = hasattr(thing, "slope") and thing not in (*ACTIVATIONS.values(), *LOSSES.values())
+    return tried_out(thing) if is_own else thing

@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import linecache
 import re
 import runpy
 import sys
@@ -18,6 +19,7 @@ from micrograd_net.rules.activations import Activation
 from micrograd_net.rules.losses import Loss
 
 _MODULE = "users_program"
+_UNWRITTEN = (Activation.value, Activation.slope, Loss.value, Loss.slope)
 
 
 class UserCodeError(InputError):
@@ -58,11 +60,12 @@ def as_rule(thing: Any, name: str = "", file: str = "") -> Activation | Loss:
     """
     name = name or getattr(thing, "__name__", type(thing).__name__)
     for method in ("value", "slope"):
-        if not callable(getattr(thing, method, None)):
+        function = getattr(thing, method, None)
+        if not callable(function) or getattr(function, "__func__", function) in _UNWRITTEN:
             raise InputError(
                 f"{file or name}: a rule needs both value and slope; {method} is missing."
             )
-    if isinstance(thing, type) and "self" in inspect.signature(thing.value).parameters:  # type: ignore[attr-defined]
+    if isinstance(thing, type) and _takes_self(thing):
         with users_code(file):
             thing = thing()
     parameters = inspect.signature(thing.value).parameters.values()
@@ -87,6 +90,19 @@ _DESCRIPTIVE = (
     *("name", "symbol", "formula", "slope_formula", "slope_in_words"),
     *("term_formula", "factor_formula", "factor", "needs_probabilities"),
 )
+
+
+def _takes_self(rule: Any) -> bool:
+    """Whatever it is called: without it, every slope takes two numbers."""
+    parameters = inspect.signature(rule.slope).parameters
+    return "self" in parameters or len(parameters) > 2
+
+
+def tried_out(thing: Any) -> Activation | Loss:
+    """A rule given in Python. One call now reports a slip in it by line, before any sweep."""
+    rule = as_rule(thing)
+    rule.apply(0.5) if isinstance(rule, Activation) else rule.of_sample([0.5], [1.0])
+    return thing if isinstance(thing, Activation | Loss) else rule
 
 
 def _guarded(function: Callable[..., Any]) -> Callable[..., float]:
@@ -133,9 +149,10 @@ def users_code(file: str) -> Iterator[None]:
 def _blamed(error: BaseException, file: str, line: int) -> UserCodeError:
     """The error, at the last line of the user's file that it passed through."""
     source, cause = "", str(error)
-    for frame in traceback.extract_tb(error.__traceback__):
-        if frame.filename == file:
-            line, source = frame.lineno or line, frame.line or ""
+    for frame, number in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_filename == file:
+            linecache.checkcache(file)
+            line, source = number, linecache.getline(file, number).strip()
     if isinstance(error, SyntaxError) and error.filename == file:
         line, source, cause = error.lineno or 0, (error.text or "").strip(), error.msg
     place = f"{file}, line {line}" if line else file

@@ -34,7 +34,7 @@ def against_mistake(wrong: Step, numbers: NumberFormat) -> Comparison | None:
         lambda q: differs(made.right, wrong, q),
         [made.first_difference],
         f"With the mistake {made}",
-        first_difference(wrong, numbers),
+        f"{first_difference(wrong, numbers)} {made.explanation.partition('. ')[0]}.",
     )
 
 
@@ -63,7 +63,7 @@ def side_by_side(wrong: Step, numbers: NumberFormat, most: int | None) -> list[l
 
 def against_differences(finding: Finding) -> Comparison:
     """The gradients that were checked, beside their finite differences."""
-    assert finding.report
+    assert finding.report is not None
     trial = finding.report.deciding
     entries = {Quantity.parse(entry.name): entry for entry in trial.entries}
     failing = {q for q, entry in entries.items() if entry.verdict == "fail"}

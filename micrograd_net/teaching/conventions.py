@@ -24,7 +24,10 @@ def conventions(problem: Problem) -> list[Convention]:
     stated = [
         Convention("Network", "", f"{problem.shape}; {_by_layer(_activations(problem))}"),
         Convention(
-            "Loss", f"L = {problem.loss.formula}", f"{problem.loss.name}; ŷ is an output's a"
+            "Loss",
+            f"L = {problem.loss.formula}",
+            f"{problem.loss.name}; ŷ is an output's a"
+            + ", and n counts the outputs" * ("{n}" in problem.loss.factor_formula),
         ),
         Convention("Delta", delta_definition(problem), ""),
         Convention("Bias", "", _by_layer([_bias(layer) for layer in problem.layers])),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from micrograd_net.errors import expect
 from micrograd_net.graph.sweeps import Graph
 from micrograd_net.network.step import Step
 from micrograd_net.teaching.lines import Line, broken
@@ -23,6 +24,7 @@ def worked(
     bold: Emphasis = str,
 ) -> str:
     """The text that `micrograd-net step` and `micrograd-net graph` print."""
+    expect(subject, Step | Graph, "a step from take_step, or a graph from differentiate")
     solution = solve(subject, NumberFormat(decimals), neuron=neuron, sample=sample, full=full)
     return "\n".join(_printed(solution, width, bold))
 

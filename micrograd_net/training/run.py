@@ -104,18 +104,20 @@ class Run:
     def problem_at(self, steps: int, row: int | None = None) -> Problem:
         """The step that follows `steps` steps: its weights, batch and learning rate.
 
-        `row` puts one training row, counted from 0, in place of the batch.
+        `row` puts one training row, counted from 1, in place of the batch.
         """
         layers, coding = self.network_with(self.weights_at(steps)).snapshot(), self.dataset.coding
         batch, rate = next(self.schedule.after(steps))
-        rows, train = batch if row is None else [row], self.dataset.train
+        rows, train = batch if row is None else [row - 1], self.dataset.train
+        if row is not None and not 1 <= row <= len(train):
+            raise InputError(f"there is no training row {row}; they run from 1 to {len(train):,}.")
         return load_problem(
             {"layers": [vars(layer) for layer in layers], "loss": self.plan.loss},
             inputs=train.inputs[rows],
             targets=train.targets[rows],
             learning_rate=rate,
             title=f"After {counted(steps, 'step')} on {printable(self.dataset.name)[-100:]}"
-            + ("" if row is None else f", training row {row + 1}"),
+            + ("" if row is None else f", training row {row}"),
             input_names=[printable(name)[:200] for name in coding.input_names],
             output_names=[printable(name)[:200] for name in coding.target.output_names],
         )

@@ -55,6 +55,7 @@ def train(
     scaling: str = "auto",
     ignore: Sequence[str | int] = (),
     labels: Sequence[str | int] = (),
+    numbers: Sequence[str | int] = (),
     header: bool | None = None,
     decimal: str | None = None,
     date_order: str | None = None,
@@ -89,9 +90,7 @@ def train(
         test_fraction,
         one_of("split", split, ["random", "ordered"]),
         one_of("scaling", scaling, ["auto", "standard", "range", "none"]),
-        [ignore] if isinstance(ignore, str) else ignore,
-        [labels] if isinstance(labels, str) else labels,
-        seed,
+        *(_columns(ignore), _columns(labels), _columns(numbers), seed),
     )
     values = Values(load_table(data, None if is_named else target, header), decimal)
     code_target = partial(settings.code_target, scaled=choices.scaling != "none")
@@ -118,6 +117,10 @@ def train(
             )
             plan = replace(plan, learning_rate=plan.learning_rate / 10)
     return _fit(dataset, plan)
+
+
+def _columns(named: str | int | Sequence[str | int]) -> Sequence[str | int]:
+    return [named] if isinstance(named, str | int) else named
 
 
 def _fit(dataset: Dataset, plan: Plan) -> Run:

@@ -222,3 +222,19 @@ def test_a_repeated_id_in_a_roster_is_refused(cli):
     Path("r.csv").write_text("student\na\nb\na\n")
     result = cli("worksheet", "mazur", "--roster", "r.csv", "--seed", 1, "--out", "hw")
     assert "r.csv: line 4: 'a' is also on line 2" in result.err
+
+
+def test_ids_in_a_gradebooks_own_column_and_a_sheet_that_skips_working(cli, tmp_path):
+    (tmp_path / "r.csv").write_text("First name,ID number\n  Points Possible,\nAda,01\nAda,02\n")
+    command = "worksheet", "sigmoid", "--roster=r.csv", "--seed=1", "--out=w", "--ask=loss,grad,new"
+    assert "--id-column" in cli(*command).err
+    assert "cannot be followed through" in cli(*command, "--id-column", "id number").err
+
+    # All within two units of the key, which is the student's own and not "another sheet".
+    key = take_step("w/problems/01.toml")
+    asked = [name for name in key if name.startswith(("grad", "new"))]
+    row = ",".join(f"{key[name] + 1.9e-4:.6f}" for name in asked)
+    (tmp_path / "a.csv").write_text(f"Your number?,{','.join(asked)}\n01,{row}\n")
+    assert "--id-column" in cli("mark", "w", "a.csv").err
+    [paper] = cli("mark", "w", "a.csv", "--id-column", "Your number?", "--json").json["students"]
+    assert paper["wrong"] and paper["fits_sheet_of"] is None

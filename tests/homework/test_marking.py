@@ -159,3 +159,23 @@ def test_what_cannot_be_done_is_said():
         Variants(slow, asked_for(take_step(slow), None), NumberFormat())
     forward_only = Variants(slow, asked_for(take_step(slow), "z,a"), NumberFormat())
     assert "sign-flipped" in forward_only.limitations()[0]
+
+
+@given(sheets, st.sampled_from([2, 3]))
+def test_too_few_decimals_are_called_rounding_and_not_a_mistake(step, decimals):
+    paper = marked(step.problem, work(step.problem, decimals=decimals))
+    assume(paper.slips)
+    assert paper.mistakes == []
+    assert all(slip.is_rounding for slip in paper.slips.values())
+    assert "only rounding: keep 4 decimals" in " ".join(paper.text().split())
+
+
+def test_a_mistake_is_still_named_with_too_few_decimals():
+    wrong = step_with_mistake("slope-missing", "mazur")
+    paper = marked("mazur", {name: round(x, 3) for name, x in dict(wrong).items()})
+    assert paper.mistakes == ["slope-missing"]
+
+
+@pytest.mark.parametrize("cell", ["0.7514.", "a = 0.7514", "σ(1.1059) ≈ 0,7514"])
+def test_an_answer_at_the_end_of_its_working(cell):
+    assert marked("mazur", {"a.o1": cell}).score == 1

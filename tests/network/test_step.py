@@ -3,7 +3,8 @@ import statistics
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, example, given
+from hypothesis import strategies as st
 
 from micrograd_net import (
     DivergenceError,
@@ -51,6 +52,9 @@ def test_the_matrix_form_equals_the_scalar_graph(step):
     loss, gradients = scalar.batch_gradients(problem.inputs, problem.targets, problem.batch)
     samples = np.array(problem.inputs), np.array(problem.targets)
     with np.errstate(over="ignore"):
+        # On a kink, the last bit of a sum decides the slope.
+        for layer, z in zip(problem.layers, matrix.forward(samples[0])[0], strict=True):
+            assume("relu" not in layer.activation.name or not np.any((z != 0) & (abs(z) < 1e-14)))
         matrix.backpropagate(*samples, problem.batch)
         assert matrix.batch_loss(*samples, problem.batch) == pytest.approx(
             loss, rel=1e-12, abs=1e-12
@@ -165,3 +169,12 @@ def test_training_refuses_what_a_problem_file_would():
         network.train_step([1, 2], [1, 1], 0.1)
     with pytest.raises(InputError, match="takes 2"):
         network.predict([1, 2, 3])
+
+
+@given(st.lists(st.tuples(st.integers(-20, 20), st.integers(-20, 20)), min_size=1, max_size=6))
+@example([(1, 10), (2, 10)])
+def test_a_sum_that_is_zero_by_hand_leaves_a_relu_off(tenths):
+    bias = -sum(w * x for w, x in tenths) / 100
+    layer = {"activation": "relu", "weights": [[w / 10 for w, _ in tenths]], "bias": [bias]}
+    step = take_step(layers=[layer], inputs=[x / 10 for _, x in tenths], targets=[1])
+    assert (step["z.o1"], step["delta.o1"]) == (0, 0)

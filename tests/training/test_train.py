@@ -151,3 +151,30 @@ def test_history_stays_bounded():
             history.record(steps, weights)
     assert 64 <= len(history) <= 128
     assert History(np.zeros(10**6)).capacity == 8
+
+
+def test_a_copy_of_the_target_among_the_inputs_is_left_out():
+    rows = np.random.default_rng(0).random((40, 3)).round()
+    run = train(rows, rows[:, -1], epochs=1)
+    assert run.plan.sizes[0] == 2 and "the same as the target" in run.text(200)
+    assert train([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 1, 1], epochs=1).plan.sizes[0] == 2
+
+
+def test_an_ignored_column_is_not_the_target():
+    run = train("iris", ignore="species", epochs=1)
+    assert run.model.coding.target.name == "petal width"
+    with pytest.raises(InputError, match="cannot be ignored"):
+        train("iris", "species", ignore="species")
+
+
+def test_a_number_that_names_a_column_means_that_column():
+    run = train({0: [1, 2, 3], 1: [0.5, 0.1, 0.2], 2: [0, 1, 1]}, 2, epochs=1)
+    assert run.model.coding.target.name == "2"
+
+
+def test_a_measurement_that_looks_like_row_numbers_can_be_kept():
+    table = {"hours": range(1, 31), "sleep": [6, 7, 8] * 10, "passed": [0] * 15 + [1] * 15}
+    assert "--numbers" in train(table, epochs=1).text()
+    run = train(table, numbers="hours")
+    assert run.model.predict({"hours": 28, "sleep": 7}) == [1]
+    assert run.model.predict({"hours": 2, "sleep": 7}) == [0]

@@ -62,10 +62,10 @@ def test_the_slider_moves_curves_boundary_and_network_together(tmp_path, visit):
     veil, boundary, delta = seen()
     assert veil > before[0]
     assert boundary != before[1]
-    assert delta == NumberFormat().fixed(run.step_at(225, row=0)["delta.o1"])
+    assert delta == NumberFormat().fixed(run.step_at(225, row=1)["delta.o1"])
 
     with page.expect_download() as saved:
         page.click("#download")
-    assert take_step(saved.value.path()).layers == run.step_at(225, row=0).layers
+    assert take_step(saved.value.path()).layers == run.step_at(225, row=1).layers
     page.click("#play")
     page.wait_for_selector("#caption:has-text('After 256 steps')")

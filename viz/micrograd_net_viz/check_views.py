@@ -5,7 +5,7 @@ from typing import Any
 
 from micrograd_net.checking.findings import CheckResult
 from micrograd_net.checking.report import GradientReport
-from micrograd_net.errors import InputError, choose
+from micrograd_net.errors import InputError, choose, expect
 from micrograd_net.network.step import take_step
 from micrograd_net.teaching.comparison import against_differences
 from micrograd_net.teaching.notation import DEFAULT_DECIMALS, NumberFormat
@@ -21,8 +21,9 @@ def draw_check(
     result: CheckResult, *, decimals: int = DEFAULT_DECIMALS, theme: str = "light"
 ) -> Figure | Plot:
     """The checked network with its failing parameters marked; for a rule, its `error_plot`."""
+    expect(result, CheckResult, "a result of check")
     finding = result.worst
-    if not (finding.problem and finding.report):
+    if finding.problem is None or finding.report is None:
         return error_plot(result, theme=theme)
     step, numbers = take_step(finding.problem), NumberFormat(decimals)
     scene = network_scene(step, step.problem.samples[0], numbers, against_differences(finding))
@@ -31,12 +32,13 @@ def draw_check(
 
 def error_plot(checked: CheckResult | GradientReport, *, theme: str = "light") -> Plot:
     """The error of a central difference against its step size h, for the worst parameter."""
+    expect(checked, CheckResult | GradientReport, "a result of check or check_gradient")
     report, subject = checked, ""
     if isinstance(checked, CheckResult):
         # Of the rules that pass, a curved one shows both ends of the curve.
         curved = [f for f in checked.findings if f.subject == "activation sigmoid"]
         finding = curved[0] if curved and checked.verdict == "pass" else checked.worst
-        if not finding.report:
+        if finding.report is None:
             raise InputError(f"there is nothing to draw, because {finding.subject} did not run.")
         report, subject = finding.report, f" of {finding.subject}"
     assert isinstance(report, GradientReport)

@@ -1,6 +1,6 @@
 """Chooses the view for a step or a graph."""
 
-from micrograd_net.errors import InputError, choose
+from micrograd_net.errors import InputError, choose, expect
 from micrograd_net.graph.sweeps import Graph
 from micrograd_net.network.step import Step
 from micrograd_net.teaching.notation import DEFAULT_DECIMALS, NumberFormat
@@ -23,8 +23,7 @@ def draw(
 
     In a batch, `sample` counts from 1. `theme` is "light", "dark" or "print".
     """
-    if not isinstance(subject, Step | Graph):
-        raise InputError("draw takes a step from take_step, or a graph from differentiate.")
+    expect(subject, Step | Graph, "a step from take_step, or a graph from differentiate")
     numbers, colours = NumberFormat(decimals), choose("theme", theme, THEMES)
     if isinstance(subject, Graph):
         if neuron is not None or sample is not None:

@@ -47,7 +47,7 @@ def sheet(problem: Problem, student: str, asked: list[Quantity], decimals: int) 
         "instruction": (
             f"Work one training step by hand. Give each answer to {counted(decimals, 'decimal')}, "
             f"and keep at least as many as you work. Each of the {len(asked)} boxes is worth one "
-            "mark, and a slip costs only its own."
+            "mark. A wrong answer that you carry on from costs only its own."
         ),
         "conventions": _conventions(problem),
         "picture": picture._asdict(),

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
-from micrograd_net.errors import InputError, choose, one_of
+from micrograd_net.errors import InputError, choose, expect, one_of
 from micrograd_net.files import suffix_of, write_files
 from micrograd_net.network.problem_text import problem_text
 from micrograd_net.teaching.notation import DEFAULT_DECIMALS, NumberFormat
@@ -30,6 +30,7 @@ def save_run(
     The problem is the step that follows `at_step` steps; by default, the one after the last.
     Returns the files written. If one cannot be made, none is written.
     """
+    expect(run, Run, "a run from train")
     contents = {}
     for path, suffix in checked_outputs(paths, plot, at_step, decimals, theme).items():
         if suffix == ".json":

@@ -122,6 +122,9 @@ def series(axes: Any, run: Run, theme: Theme, weights: Array) -> None:
         axes.xaxis.set_major_locator(ticks)
         axes.xaxis.set_major_formatter(ConciseDateFormatter(ticks))  # type: ignore[no-untyped-call]
     axes.plot(times, samples.truth[latest], ".-", color=theme.ink, lw=1.5, label="actual")
+    # The finished network sets the scale, so that it holds still in a replay.
+    final = run.answers(run.weights_at(run.steps), samples.inputs, samples.start)[latest]
+    axes.update_datalim([(axes.dataLim.x0, final.min()), (axes.dataLim.x0, final.max())])
     axes.margins(y=0.25)
     axes.set_ylim(axes.get_ylim())
     predicted = run.answers(weights, samples.inputs, samples.start)[latest]

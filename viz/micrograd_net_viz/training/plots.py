@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from micrograd_net.errors import InputError, choose, one_of
+from micrograd_net.errors import InputError, choose, expect, one_of
 from micrograd_net.training import summary
 from micrograd_net.training.run import Run
 from micrograd_net_viz.plotting import Plot, label
@@ -19,6 +19,7 @@ def plot(run: Run, which: str = "all", *, theme: str = "light") -> Plot:
 
     The fit is a decision boundary, a fitted curve, or predicted against actual, as the data allow.
     """
+    expect(run, Run, "a run from train")
     which, colours = one_of("plot", which, PLOTS), choose("theme", theme, THEMES)
     weights, fit = run.weights_at(run.steps), fit_for(run)
     panels: dict[str, Any] = {

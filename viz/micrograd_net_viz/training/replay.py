@@ -42,7 +42,7 @@ def replay(run: Run, decimals: int, theme: str) -> str:
     _, steady = fit_at(run.steps)  # laid out once, so that the axes do not move
 
     def moment(steps: int) -> dict[str, Any]:
-        problem = run.problem_at(steps, row=0)
+        problem = run.problem_at(steps, row=1)
         network = draw(take_step(problem), decimals=decimals, theme=theme).svg(legend=False)
         return {
             "steps": steps,
