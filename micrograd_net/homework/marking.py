@@ -47,8 +47,10 @@ class Marker:
     def slips(self, answers: Numbers) -> dict[Quantity, Slip]:
         """The wrong answers. A quantity that is not in `answers` was left blank."""
         slips = self._slips_despite_zeros(answers)
-        kept = (10.0**-n for n in range(2, 12) if all(round(x, n) == x for x in answers.values()))
-        if not slips or (unit := next(kept, 0)) <= self.unit:
+        kept = next((n for n in range(12) if all(round(x, n) == x for x in answers.values())), 12)
+        unit = 10.0**-kept
+        # Zeros and unchanged weights have under two decimals, and are not rounded working.
+        if not slips or kept < 2 or unit <= self.unit:
             return slips
         # Too few decimals lose the marks, but the method is judged at the student's own precision.
         lenient = copy(self)

@@ -179,3 +179,12 @@ def test_a_mistake_is_still_named_with_too_few_decimals():
 @pytest.mark.parametrize("cell", ["0.7514.", "a = 0.7514", "σ(1.1059) ≈ 0,7514"])
 def test_an_answer_at_the_end_of_its_working(cell):
     assert marked("mazur", {"a.o1": cell}).score == 1
+
+
+@pytest.mark.parametrize(
+    ("problem", "answers"),
+    [("sigmoid", {"new.h3.x1": 0.8, "new.h3.x2": 0.5}), ("mazur", {"delta.h1": 0, "delta.h2": 0})],
+)
+def test_unchanged_weights_and_zeros_are_not_called_rounding(problem, answers):
+    paper = marked(problem, answers)
+    assert paper.score == 0 and "rounding" not in paper.text()
