@@ -36,16 +36,8 @@ def check(
     a row for each sample. `activation`, `output`, `loss` and `layers` say what network a backprop
     function is meant for; by default, sigmoid layers and half_squared.
     """
-    # A backprop is held to the true rules, so those in its own file do not replace built-in ones.
-    added: Mapping[str, object] = Program(Path(rules)).rules() if rules else {}
-    network = (
-        activation_named(activation or "sigmoid", added),
-        activation_named(output or "sigmoid", added),
-        loss_named(loss or "half_squared", added),
-    )
-    if subject is None:
-        return CheckResult(list(check_built_in_rules(seed)))
     own: dict[str, Activation | Loss] = {}
+    functions: dict[str, Any] = {}
     if isinstance(subject, str | PathLike) and Path(subject).suffix.lower() == ".py":
         program = Program(Path(subject))
         own = program.rules(required=False)
@@ -57,12 +49,12 @@ def check(
             )
     elif hasattr(subject, "slope"):
         rule = as_rule(subject)
-        own, functions = {rule.name: rule}, {}
+        own = {rule.name: rule}
     elif inspect.isroutine(subject):
         functions = {
             "batch_backprop" if subject.__name__ == "batch_backprop" else "backprop": subject
         }
-    else:
+    elif subject is not None:
         if activation or output or loss or layers:
             raise InputError(
                 "activation, output, loss and layers describe a backprop function. "
@@ -72,6 +64,15 @@ def check(
         with in_file(subject):
             return CheckResult([check_problem(problem, seed)])
 
+    # A backprop is held to the true rules, so those in its own file do not replace built-in ones.
+    added: Mapping[str, object] = Program(Path(rules)).rules() if rules else {}
+    network = (
+        activation_named(activation or "sigmoid", added),
+        activation_named(output or "sigmoid", added),
+        loss_named(loss or "half_squared", added),
+    )
+    if subject is None:
+        return CheckResult(list(check_built_in_rules(seed)))
     findings: list[Finding] = [check_rule(rule, seed) for rule in own.values()]
     for name, function in functions.items():
         problems = list(friendly_problems(*network, _BACKPROPS[name], layers, seed))

@@ -160,7 +160,9 @@ def _paper(
     slips, inexact = marker.slips(answers), marker.inexact(answers)
     is_odd = sum(not (slip.mistakes or slip.is_rounding) for slip in slips.values()) > 1
     other = owner(answers, len(answers) - len(inexact)) if is_odd else None
-    if other := None if other == student else other:
+    if other == student:  # nearly right on their own sheet
+        other = None
+    if other:
         slips = {q: Slip(answers[q], None) for q in inexact}
         notes.append(
             f"{row.place}: the answers of {quoted(student, 200)} fit the sheet of "

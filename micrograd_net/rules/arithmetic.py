@@ -23,6 +23,7 @@ class Sum(Rule):
     def apply(self, *terms: float) -> Result:
         f = sum(terms)
         # In binary, 0.1 + 0.2 − 0.3 leaves 6e−17, which would switch on a ReLU that is off by hand.
+        # The first test is quick, and spares nearly every sum the second.
         if abs(f) < 1e-9 and abs(f) < 1e-15 * sum(map(abs, terms)):
             f = 0.0
         return f, (1.0,) * len(terms)

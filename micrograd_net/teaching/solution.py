@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import groupby, islice
 
-from micrograd_net.errors import InputError
+from micrograd_net.errors import InputError, expect
 from micrograd_net.graph.sweeps import Graph
 from micrograd_net.network.quantities import Quantity
 from micrograd_net.network.step import Step
@@ -42,6 +42,10 @@ class Solution:
     sections: list[Section]
     conclusion: str
     numbers: NumberFormat
+
+
+def expect_step_or_graph(subject: object) -> None:
+    expect(subject, Step | Graph, "a step from take_step, or a graph from differentiate")
 
 
 def solve(

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
-from micrograd_net.errors import expect
 from micrograd_net.graph.sweeps import Graph
 from micrograd_net.network.step import Step
 from micrograd_net.teaching.lines import Line, broken
 from micrograd_net.teaching.notation import DEFAULT_DECIMALS, NumberFormat, plain
-from micrograd_net.teaching.solution import Solution, solve
+from micrograd_net.teaching.solution import Solution, expect_step_or_graph, solve
 from micrograd_net.wording import table_rows, wrapped
 
 Emphasis = Callable[[str], str]
@@ -24,7 +23,7 @@ def worked(
     bold: Emphasis = str,
 ) -> str:
     """The text that `micrograd-net step` and `micrograd-net graph` print."""
-    expect(subject, Step | Graph, "a step from take_step, or a graph from differentiate")
+    expect_step_or_graph(subject)
     solution = solve(subject, NumberFormat(decimals), neuron=neuron, sample=sample, full=full)
     return "\n".join(_printed(solution, width, bold))
 

@@ -1,9 +1,10 @@
 """Chooses the view for a step or a graph."""
 
-from micrograd_net.errors import InputError, choose, expect
+from micrograd_net.errors import InputError, choose
 from micrograd_net.graph.sweeps import Graph
 from micrograd_net.network.step import Step
 from micrograd_net.teaching.notation import DEFAULT_DECIMALS, NumberFormat
+from micrograd_net.teaching.solution import expect_step_or_graph
 from micrograd_net_viz.figure import Figure
 from micrograd_net_viz.graph_view import graph_scene
 from micrograd_net_viz.network.view import network_scene
@@ -23,7 +24,7 @@ def draw(
 
     In a batch, `sample` counts from 1. `theme` is "light", "dark" or "print".
     """
-    expect(subject, Step | Graph, "a step from take_step, or a graph from differentiate")
+    expect_step_or_graph(subject)
     numbers, colours = NumberFormat(decimals), choose("theme", theme, THEMES)
     if isinstance(subject, Graph):
         if neuron is not None or sample is not None:

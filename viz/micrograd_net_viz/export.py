@@ -4,11 +4,11 @@ from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 
-from micrograd_net.errors import expect
 from micrograd_net.files import suffix_of, write_files
 from micrograd_net.graph.sweeps import Graph
 from micrograd_net.network.step import Step
 from micrograd_net.teaching.notation import DEFAULT_DECIMALS, NumberFormat
+from micrograd_net.teaching.solution import expect_step_or_graph
 from micrograd_net_viz.drawing import draw
 from micrograd_net_viz.figure import PICTURE_SUFFIXES, Figure, frames_by
 from micrograd_net_viz.notes import notes
@@ -34,7 +34,7 @@ def save(
     With `frames="layer"` or `"neuron"`, a PDF becomes a deck and the other pictures become
     numbered files. Returns the files written. If one cannot be made, none is written.
     """
-    expect(subject, Step | Graph, "a step from take_step, or a graph from differentiate")
+    expect_step_or_graph(subject)
     figure_of = cache(partial(draw, subject, sample=sample, decimals=decimals, theme=theme))
     by = frames_by(frames) if frames else None
     slides = cache(lambda: figure_of(neuron=neuron).frames(by or "layer"))
